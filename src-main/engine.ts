@@ -1,0 +1,19 @@
+/** What the engines (import, simulator, PTX, mapper) are given, and what they hand back. */
+import type { Progress } from '../src-shared/jobs';
+import type { RunContent } from '../src-shared/run';
+import type { ChunkStore } from './trace/chunks';
+import type { RunTrace } from './trace/model';
+
+export interface EngineContext {
+  /** Where packed traces go, and come from. */
+  chunks: ChunkStore;
+  /** Cheap enough to call often; the receiver throttles. */
+  progress(progress: Progress): void;
+  /** True once the user has cancelled. Only an engine with something to keep need ask; the others are terminated. */
+  isCancelled(): boolean;
+}
+
+/** A run that is ready to be stored. `trace.kernels` lines up with `kernels`. */
+export interface RunDraft extends RunContent {
+  trace?: RunTrace;
+}

@@ -1,0 +1,13 @@
+import { join } from 'node:path';
+
+/** This file and the bundles in `out/main` both lie two folders below the package's root. */
+const ROOT = join(import.meta.dirname, '..', '..');
+
+export function resourcePath(...parts: string[]): string {
+  return join(ROOT, 'resources', ...parts);
+}
+
+/** The built form of `src-main/…/<name>.worker.ts`. Every such file is an entry of the build. */
+export function workerPath(name: string): string {
+  return join(ROOT, 'out', 'main', `${name}.worker.js`);
+}

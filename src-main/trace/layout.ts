@@ -1,0 +1,75 @@
+/**
+ * The packed trace, in little-endian 32-bit words.
+ *
+ * A warp's stream is a sequence of records:
+ *
+ *     head [mask] [addresses]        head = static index << 5 | address form << 2 | mask form
+ *
+ * It is cut, between records, into segments, and segments are packed into chunks, which are compressed and stored by
+ * content. A reader holds one segment for each resident warp, so its memory does not depend on the trace's length.
+ *
+ * The block index says where the segments are. It is paged into chunks too, each page holding whole entries:
+ *
+ *     x y z segmentCount (warp chunk offset words)*        segments in order of warp, then of execution
+ */
+
+export const MASK_FULL = 0;
+export const MASK_EMPTY = 1;
+/** The mask follows the head. */
+export const MASK_EXPLICIT = 2;
+export const MASK_FORM_BITS = 3;
+
+/** Addresses belong to the active lanes in ascending order. */
+export const ADDRESS_NONE = 0;
+/** low high stride */
+export const ADDRESS_STRIDED = 1;
+/** low high, then for each further lane its signed distance from the one before */
+export const ADDRESS_DELTAS = 2;
+/** (low high) for each lane */
+export const ADDRESS_LISTED = 3;
+/** A bulk copy, whatever the mask: mbarrier bytes count (low high)* */
+export const ADDRESS_BULK = 4;
+export const ADDRESS_FORM_SHIFT = 2;
+export const ADDRESS_FORM_BITS = 7;
+
+export const INDEX_SHIFT = 5;
+
+export const SEGMENT_WORDS = 8 * 1024;
+export const CHUNK_WORDS = 32 * 1024;
+export const MAX_BULK_ADDRESSES = 4000;
+export const BLOCK_ENTRY_WORDS = 4;
+export const SEGMENT_ENTRY_WORDS = 4;
+
+export function popcount(bits: number): number {
+  const pairs = bits - ((bits >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+/** An address as a number. GPUs have 49-bit virtual addresses; bits above the 53 that a number holds are dropped. */
+export function joinAddress(low: number, high: number): number {
+  return (high & 0x1fffff) * 0x1_0000_0000 + (low >>> 0);
+}
+
+/** The words taken by the addresses that start at `words[at]`. */
+export function addressWords(form: number, mask: number, words: Int32Array, at: number): number {
+  if (form === ADDRESS_NONE) return 0;
+  if (form === ADDRESS_STRIDED) return 3;
+  if (form === ADDRESS_DELTAS) return popcount(mask) + 1;
+  return form === ADDRESS_LISTED ? 2 * popcount(mask) : 3 + 2 * words[at + 2];
+}
+
+/** Writes the address of each active lane into `into`, in ascending order of lane, and returns how many there are. */
+export function unpackAddresses(form: number, mask: number, words: Int32Array, at: number, into: Float64Array): number {
+  if (form === ADDRESS_NONE || form === ADDRESS_BULK) return 0;
+  const count = popcount(mask);
+  if (form === ADDRESS_LISTED) {
+    for (let i = 0; i < count; i++) into[i] = joinAddress(words[at + 2 * i], words[at + 2 * i + 1]);
+    return count;
+  }
+  let address = joinAddress(words[at], words[at + 1]);
+  into[0] = address;
+  const step = form === ADDRESS_DELTAS ? 1 : 0;
+  for (let i = 1, next = at + 2; i < count; i++, next += step) into[i] = address += words[next];
+  return count;
+}

@@ -1,0 +1,68 @@
+/** What an opcode says about its access to memory. */
+import type { MemorySpace } from '../../src-shared/kernel';
+import { mnemonicOf, opcodeFamily, type OpcodeFamily } from '../../src-shared/opcodes';
+import type { KernelHeader } from './model';
+
+export interface MemoryAccess {
+  /** A generic access is placed by its address; see `spaceOfGeneric`. */
+  space: MemorySpace | 'generic';
+  operation: 'load' | 'store' | 'atomic';
+  /** Bytes a lane. */
+  widthBytes: number;
+  /** `LDSM` and `STSM` take a row's address from each of their first 8, 16 or 32 lanes; the others are ignored. */
+  laneMask: number;
+}
+
+const ACCESSES: Partial<Record<OpcodeFamily, [MemoryAccess['space'], MemoryAccess['operation']]>> = {
+  globalLoad: ['global', 'load'],
+  asyncCopy: ['global', 'load'],
+  globalStore: ['global', 'store'],
+  genericLoad: ['generic', 'load'],
+  genericStore: ['generic', 'store'],
+  atomic: ['generic', 'atomic'],
+  reduction: ['global', 'atomic'],
+  localLoad: ['local', 'load'],
+  localStore: ['local', 'store'],
+  sharedLoad: ['shared', 'load'],
+  sharedStore: ['shared', 'store'],
+  sharedAtomic: ['shared', 'atomic'],
+};
+
+const MATRIX_ROW_BYTES = 16;
+const PACKED_TYPE = /^B?F(16|32)X(\d)$/i;
+const PLAIN_TYPE = /^[USFB]?(8|16|32|64|128|256)$/;
+
+/** A trace's own width column is wrong for signed, floating-point and matrix types, so the opcode decides. */
+function widthBytesOf(modifiers: string[]): number {
+  for (const modifier of modifiers) {
+    const [, bits, count = 1] = PLAIN_TYPE.exec(modifier) ?? PACKED_TYPE.exec(modifier) ?? [];
+    if (bits) return (Number(bits) / 8) * Number(count);
+  }
+  return 4;
+}
+
+export function memoryAccessOf(opcode: string): MemoryAccess | undefined {
+  const [space, operation] = ACCESSES[opcodeFamily(opcode)] ?? [];
+  if (!space || !operation) return undefined;
+  const mnemonic = mnemonicOf(opcode);
+  const modifiers = opcode.split('.').slice(1);
+  if (mnemonic === 'LDSM' || mnemonic === 'STSM') {
+    const laneMask = modifiers.includes('4') ? -1 : modifiers.includes('2') ? 0xffff : 0xff;
+    return { space, operation, widthBytes: MATRIX_ROW_BYTES, laneMask };
+  }
+  return {
+    space: mnemonic === 'ATOMG' ? 'global' : space,
+    operation,
+    widthBytes: widthBytesOf(modifiers),
+    laneMask: -1,
+  };
+}
+
+/** The shared and local windows of the generic address space. */
+const WINDOW_BYTES = 16 * 1024 * 1024;
+
+export function spaceOfGeneric(address: number, { sharedBase, localBase }: KernelHeader): MemorySpace {
+  if (sharedBase > 0 && address >= sharedBase && address < sharedBase + WINDOW_BYTES) return 'shared';
+  if (localBase > 0 && address >= localBase && address < localBase + WINDOW_BYTES) return 'local';
+  return 'global';
+}

@@ -1,0 +1,74 @@
+/** What a packed trace keeps outside its chunks. It is small, and plain JSON. */
+import type { Dim3 } from '../../src-shared/kernel';
+import type { TraceKind } from '../../src-shared/run';
+
+/** Registers share one numbering: R0 is 0, UR0 is `UNIFORM`, P0 is `PREDICATE`, UP0 is `UNIFORM_PREDICATE`. */
+export const REGISTERS = { ZERO: 255, UNIFORM: 256, PREDICATE: 320, UNIFORM_PREDICATE: 328, COUNT: 336 } as const;
+
+/** What every execution of an instruction has in common. */
+export interface StaticInstruction {
+  /** Byte offset in the function. */
+  pc: number;
+  /** A SASS opcode with its modifiers. */
+  opcode: string;
+  destinations: number[];
+  sources: number[];
+  /** The last integer immediate: a branch's target, or the groups that a `DEPBAR` leaves pending. */
+  immediate?: number;
+  /** For `BAR`: which barrier, and how many threads take part if not the whole block. */
+  barrier?: { id: number; threads?: number };
+  /** Version 6 traces: this warpgroup MMA closes a group. */
+  commits?: boolean;
+  /** Byte offset of an operand in the constant bank, where that is known. Kernel parameters are such operands. */
+  constantOffset?: number;
+  line?: number;
+  /** What a listing shows in place of the opcode and registers. */
+  text?: string;
+}
+
+export interface KernelHeader {
+  name: string;
+  grid: Dim3;
+  block: Dim3;
+  sharedBytes: number;
+  /** Per thread. */
+  registers: number;
+  /** The SM number of the code, such as 90; 0 where unknown. */
+  architecture: number;
+  stream: string;
+  /** Where shared and local memory start in the generic address space; 0 where unknown. */
+  sharedBase: number;
+  localBase: number;
+  /**
+   * Whether instructions name every register that they use. NVBit's traces do not: they leave out predicates,
+   * constants and all but the first register of a wide operand, and the simulator infers those.
+   */
+  operandsComplete: boolean;
+}
+
+export interface KernelTrace {
+  header: KernelHeader;
+  instructions: StaticInstruction[];
+  /** Content keys of the kernel's chunks. The block index refers to them by position. */
+  chunks: string[];
+  /** Positions in `chunks` of the block index's pages, in order. */
+  indexPages: number[];
+  blockCount: number;
+}
+
+/** A copy from the host, made before launch number `beforeKernel` (from 0). */
+export interface HostCopy {
+  address: number;
+  bytes: number;
+  beforeKernel: number;
+}
+
+export interface RunTrace {
+  kind: TraceKind;
+  kernels: KernelTrace[];
+  copies: HostCopy[];
+}
+
+export function volume([x, y, z]: Dim3): number {
+  return x * y * z;
+}
