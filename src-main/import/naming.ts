@@ -1,0 +1,43 @@
+/** Default names of runs and of their workloads, from where the files lie. */
+import { basename, dirname, resolve } from 'node:path';
+
+const COMPRESSION = /(\.tar)?\.(gz|xz|zst)$|\.(tar|tgz|txz|zip)$/i;
+const EXTENSION =
+  /(\.(stats|map|map\+stats|pt\.trace))?\.(csv|txt|log|out|err|json|ya?ml|xml|ptx|cu|traceg?|g|ncu-rep|nsys-rep|o\d+)$/i;
+
+/** Words that say which tool wrote a file or what kind of file it is, and not what ran. */
+const TOOL_WORDS = new RegExp(
+  '(?<![a-z0-9])(' +
+    [
+      'kernelslist(_ctx_0x[0-9a-f]+)?|kernel-\\d+(-ctx_0x[0-9a-f]+)?|stats_ctx_0x[0-9a-f]+',
+      'instr[_-]count([_-]bb)?|opcode[_-]hist|mem[_-]trace|nvbit|ncu|nvprof|nsys|kineto',
+      'timeloop[_-](model|mapper)|accelwattch_power_report|gpgpusim_power_report.*|gpgpu-?sim|accel-?sim',
+      'raw|details|traces?|stats|launch|kernel|logs?|(ref-)?outputs?|out|results?|stdout|stderr|report|profile|input',
+    ].join('|') +
+    ')(?![a-z0-9])',
+  'gi',
+);
+
+/** A file's name without its folder and extensions. */
+export function stemOf(path: string): string {
+  const name = basename(path);
+  return name.replace(COMPRESSION, '').replace(EXTENSION, '') || name;
+}
+
+function isGeneric(stem: string): boolean {
+  return !/[\p{L}\p{N}]/u.test(stem.replace(TOOL_WORDS, ''));
+}
+
+/** The program that a file or folder is about: `h100/bfs/traces` and `h100/bfs/ncu.csv` are both of `bfs`. */
+export function workloadOf(path: string): string {
+  for (let at = resolve(path); at !== dirname(at); at = dirname(at)) {
+    if (!isGeneric(stemOf(at))) return stemOf(at);
+  }
+  return stemOf(path);
+}
+
+/** `bfs ncu` for `bfs/ncu.csv`, and `resnet` for `resnet.csv`. */
+export function runNameOf(path: string): string {
+  const [workload, stem] = [workloadOf(path), stemOf(resolve(path))];
+  return workload === stem ? stem : `${workload} ${stem}`;
+}

@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { runNameOf, workloadOf } from '../../src-main/import/naming';
+
+test.each([
+  ['/h100/bfs/traces', 'bfs'],
+  ['/h100/bfs/traces/kernelslist.g', 'bfs'],
+  ['/h100/bfs/raw-traces/kernel-3-ctx_0x1f.trace.xz', 'bfs'],
+  ['/h100/bfs/ncu.csv', 'bfs'],
+  ['/h100/bfs/ncu-details.csv', 'bfs'],
+  ['/h100/bfs/mem_trace.log.xz', 'bfs'],
+  ['/h100/bfs/launch.json', 'bfs'],
+  ['/nets/vgg/output/timeloop-mapper.map+stats.xml', 'vgg'],
+  ['/logs/resnet.csv', 'resnet'],
+  ['/logs/night.tar.gz', 'night'],
+  ['/données/矩阵.log', '矩阵'],
+  ['/ncu.csv', 'ncu'],
+])('%s is of workload %s', (path, workload) => {
+  expect(workloadOf(path)).toBe(workload);
+});
+
+test('a run is named after its workload and its file', () => {
+  expect(['/h100/bfs/ncu.csv', '/h100/resnet.csv'].map(runNameOf)).toEqual(['bfs ncu', 'resnet']);
+});
