@@ -1,12 +1,14 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadDemangler } from '../../src-main/import/demangle';
+import { demangleAnyName } from '../../src-main/import/demangling/any-name';
+import { demanglePlainName } from '../../src-main/import/demangling/plain-name';
 
 const demangle = await loadDemangler();
 
 test.each([
   ['_Z6vecAddPdS_S_i', 'vecAdd(double*, double*, double*, int)'],
-  ['_Z5scaleILi4EfEvPT0_', 'void scale<4, float>(float*)'],
+  ['_Z5scaleILi4EfEvPT0_', 'scale<4, float>(float*)'],
   ['_Z_broken', '_Z_broken'],
   ['bfs_expand', 'bfs_expand'],
 ])('%s is shown as %s', (name, shown) => {
@@ -20,4 +22,20 @@ test('no name stops it from demangling the next', () => {
     { seed: 1 },
   );
   expect(demangle('_Z4lastv')).toBe('last()');
+});
+
+test('plain names read the same with and without the library', () => {
+  const type = fc.stringMatching(/^(PK?){0,3}([bcahstijlmxyfd]|4Node|6float4)$|^P?S[0-2]?_$/);
+  let compared = 0;
+  fc.assert(
+    fc.property(fc.array(type, { minLength: 1, maxLength: 6 }), (types) => {
+      const name = `_Z4walk${types.join('')}`;
+      const plain = demanglePlainName(name);
+      if (plain === undefined) return;
+      compared++;
+      expect(plain).toBe(demangleAnyName(name));
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+  expect(compared).toBeGreaterThan(100);
 });
