@@ -1,15 +1,9 @@
 import { type ChunkStore, putChunk } from './chunks';
 import { CHUNK_WORDS, SEGMENT_ENTRY_WORDS } from './layout';
 import type { KernelHeader, KernelTrace, StaticInstruction } from './model';
+import { PatternTable } from './pattern-table';
 import { type SegmentSink, WarpWriter } from './warp-writer';
 import { WordBuffer } from './word-buffer';
-
-export interface WriterHooks {
-  /** Sees every segment once, while it is still in the processor's cache. */
-  onSegment?(words: Int32Array, length: number): void;
-  /** Called when more blocks have become readable. */
-  onPage?(trace: KernelTrace): void;
-}
 
 /** Pages are small so that a simulation can start beside the parser. A page is also ended after this many chunks. */
 const PAGE_WORDS = 16 * 1024;
@@ -26,6 +20,7 @@ export const MAX_WARPS_PER_BLOCK = 64;
  */
 export class KernelWriter implements SegmentSink {
   readonly trace: KernelTrace;
+  private readonly patterns = new PatternTable();
   private readonly open = new Map<number, WarpWriter>();
   private readonly spare: WarpWriter[] = [];
   private readonly chunk = new WordBuffer(1024);
@@ -39,9 +34,17 @@ export class KernelWriter implements SegmentSink {
   constructor(
     header: KernelHeader,
     private readonly store: ChunkStore,
-    private readonly hooks: WriterHooks = {},
+    /** Called when more blocks have become readable. */
+    private readonly onPage?: (trace: KernelTrace) => void,
   ) {
-    this.trace = { header, instructions: [], chunks: [], indexPages: [], blockCount: 0 };
+    this.trace = {
+      header,
+      instructions: [],
+      patterns: this.patterns.patterns,
+      chunks: [],
+      indexPages: [],
+      blockCount: 0,
+    };
   }
 
   /** Adds an instruction to the static table and returns its index. */
@@ -58,7 +61,7 @@ export class KernelWriter implements SegmentSink {
     const key = block * MAX_WARPS_PER_BLOCK + warp;
     let writer = this.open.get(key);
     if (!writer) {
-      writer = this.spare.pop() ?? new WarpWriter(this);
+      writer = this.spare.pop() ?? new WarpWriter(this, this.patterns);
       writer.block = block;
       writer.warp = warp;
       this.open.set(key, writer);
@@ -68,7 +71,6 @@ export class KernelWriter implements SegmentSink {
 
   takeSegment(writer: WarpWriter): void {
     if (writer.length === 0) return;
-    this.hooks.onSegment?.(writer.words, writer.length);
     if (this.chunk.length + writer.length > CHUNK_WORDS) this.endChunk();
     this.segments.push4(writer.warp, this.trace.chunks.length, this.chunk.length, writer.length);
     this.segmentBlocks.push(writer.block);
@@ -133,6 +135,6 @@ export class KernelWriter implements SegmentSink {
     this.trace.indexPages.push(this.trace.chunks.push(putChunk(this.store, this.page.contents())) - 1);
     this.page.length = 0;
     this.chunksAtLastPage = this.trace.chunks.length;
-    this.hooks.onPage?.(this.trace);
+    this.onPage?.(this.trace);
   }
 }

@@ -29,6 +29,8 @@ export const ADDRESS_DELTAS = 2;
 export const ADDRESS_LISTED = 3;
 /** A bulk copy, whatever the mask: mbarrier bytes count (low high)* */
 export const ADDRESS_BULK = 4;
+/** low high pattern: the deltas are in the kernel's table of patterns, as tiled kernels repeat them in every warp */
+export const ADDRESS_PATTERN = 5;
 export const ADDRESS_FORM_SHIFT = 2;
 export const ADDRESS_FORM_BITS = 7;
 
@@ -54,22 +56,7 @@ export function joinAddress(low: number, high: number): number {
 /** The words taken by the addresses that start at `words[at]`. */
 export function addressWords(form: number, mask: number, words: Int32Array, at: number): number {
   if (form === ADDRESS_NONE) return 0;
-  if (form === ADDRESS_STRIDED) return 3;
+  if (form === ADDRESS_STRIDED || form === ADDRESS_PATTERN) return 3;
   if (form === ADDRESS_DELTAS) return popcount(mask) + 1;
   return form === ADDRESS_LISTED ? 2 * popcount(mask) : 3 + 2 * words[at + 2];
-}
-
-/** Writes the address of each active lane into `into`, in ascending order of lane, and returns how many there are. */
-export function unpackAddresses(form: number, mask: number, words: Int32Array, at: number, into: Float64Array): number {
-  if (form === ADDRESS_NONE || form === ADDRESS_BULK) return 0;
-  const count = popcount(mask);
-  if (form === ADDRESS_LISTED) {
-    for (let i = 0; i < count; i++) into[i] = joinAddress(words[at + 2 * i], words[at + 2 * i + 1]);
-    return count;
-  }
-  let address = joinAddress(words[at], words[at + 1]);
-  into[0] = address;
-  const step = form === ADDRESS_DELTAS ? 1 : 0;
-  for (let i = 1, next = at + 2; i < count; i++, next += step) into[i] = address += words[next];
-  return count;
 }

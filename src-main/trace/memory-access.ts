@@ -1,7 +1,9 @@
 /** What an opcode says about its access to memory. */
 import type { MemorySpace } from '../../src-shared/kernel';
 import { mnemonicOf, opcodeFamily, type OpcodeFamily } from '../../src-shared/opcodes';
+import { joinAddress } from './layout';
 import type { KernelHeader } from './model';
+import type { RecordCursor } from './record-cursor';
 
 export interface MemoryAccess {
   /** A generic access is placed by its address; see `spaceOfGeneric`. */
@@ -11,6 +13,7 @@ export interface MemoryAccess {
   widthBytes: number;
   /** `LDSM` and `STSM` take a row's address from each of their first 8, 16 or 32 lanes; the others are ignored. */
   laneMask: number;
+  matrix: boolean;
 }
 
 const ACCESSES: Partial<Record<OpcodeFamily, [MemoryAccess['space'], MemoryAccess['operation']]>> = {
@@ -48,18 +51,26 @@ export function memoryAccessOf(opcode: string): MemoryAccess | undefined {
   const modifiers = opcode.split('.').slice(1);
   if (mnemonic === 'LDSM' || mnemonic === 'STSM') {
     const laneMask = modifiers.includes('4') ? -1 : modifiers.includes('2') ? 0xffff : 0xff;
-    return { space, operation, widthBytes: MATRIX_ROW_BYTES, laneMask };
+    return { space, operation, widthBytes: MATRIX_ROW_BYTES, laneMask, matrix: true };
   }
   return {
     space: mnemonic === 'ATOMG' ? 'global' : space,
     operation,
     widthBytes: widthBytesOf(modifiers),
     laneMask: -1,
+    matrix: false,
   };
 }
 
 /** The shared and local windows of the generic address space. */
 const WINDOW_BYTES = 16 * 1024 * 1024;
+
+/** The space of a record's access. A generic one goes by its first lane. */
+export function spaceOf(access: MemoryAccess, record: RecordCursor, header: KernelHeader): MemorySpace {
+  if (access.space !== 'generic') return access.space;
+  const address = joinAddress(record.words[record.addressAt], record.words[record.addressAt + 1]);
+  return spaceOfGeneric(address, header);
+}
 
 export function spaceOfGeneric(address: number, { sharedBase, localBase }: KernelHeader): MemorySpace {
   if (sharedBase > 0 && address >= sharedBase && address < sharedBase + WINDOW_BYTES) return 'shared';

@@ -49,6 +49,8 @@ export interface KernelHeader {
 export interface KernelTrace {
   header: KernelHeader;
   instructions: StaticInstruction[];
+  /** Lane-to-lane address deltas that many records share. */
+  patterns: number[][];
   /** Content keys of the kernel's chunks. The block index refers to them by position. */
   chunks: string[];
   /** Positions in `chunks` of the block index's pages, in order. */

@@ -1,50 +1,7 @@
 import type { BlockEntry, KernelReader } from './kernel-reader';
-import {
-  ADDRESS_FORM_BITS,
-  ADDRESS_FORM_SHIFT,
-  addressWords,
-  INDEX_SHIFT,
-  MASK_EXPLICIT,
-  MASK_FORM_BITS,
-  SEGMENT_ENTRY_WORDS,
-  unpackAddresses,
-} from './layout';
+import { SEGMENT_ENTRY_WORDS } from './layout';
+import { NO_WORDS, RecordCursor } from './record-cursor';
 import { copyWords } from './word-buffer';
-
-const NO_WORDS = new Int32Array(0);
-
-/** Steps through the records of a run of words. After `step`, the fields describe the current one. */
-export class RecordCursor {
-  words: Int32Array = NO_WORDS;
-  position = 0;
-  end = 0;
-  /** Of the kernel's static table. */
-  index = 0;
-  mask = 0;
-  addressForm = 0;
-  /** Where the addresses start in `words`. */
-  addressAt = 0;
-
-  step(): void {
-    const { words } = this;
-    let at = this.position;
-    const head = words[at++];
-    const maskForm = head & MASK_FORM_BITS;
-    // MASK_FULL is 0 and MASK_EMPTY is 1.
-    const mask = maskForm === MASK_EXPLICIT ? words[at++] : maskForm - 1;
-    const form = (head >> ADDRESS_FORM_SHIFT) & ADDRESS_FORM_BITS;
-    this.index = head >> INDEX_SHIFT;
-    this.mask = mask;
-    this.addressForm = form;
-    this.addressAt = at;
-    this.position = at + addressWords(form, mask, words, at);
-  }
-
-  /** Writes the active lanes' addresses into `into`, in ascending order of lane, and returns how many there are. */
-  addresses(into: Float64Array): number {
-    return unpackAddresses(this.addressForm, this.mask, this.words, this.addressAt, into);
-  }
-}
 
 /** Reads one warp's stream, a segment at a time. A cursor can be opened again and again, and keeps its buffer. */
 export class WarpCursor extends RecordCursor {
@@ -64,6 +21,7 @@ export class WarpCursor extends RecordCursor {
     let end = entry;
     while (end < block.end && page[end] === page[entry]) end += SEGMENT_ENTRY_WORDS;
     this.reader = reader;
+    this.patterns = reader.trace.patterns;
     this.page = page;
     this.warp = page[entry];
     this.nextEntry = entry;

@@ -4,6 +4,7 @@ import {
   ADDRESS_FORM_SHIFT,
   ADDRESS_LISTED,
   ADDRESS_NONE,
+  ADDRESS_PATTERN,
   ADDRESS_STRIDED,
   INDEX_SHIFT,
   MASK_EMPTY,
@@ -12,6 +13,7 @@ import {
   popcount,
   SEGMENT_WORDS,
 } from './layout';
+import type { PatternTable } from './pattern-table';
 import { WordBuffer } from './word-buffer';
 
 /** Where a warp's full segments go. */
@@ -26,8 +28,14 @@ export class WarpWriter extends WordBuffer {
   /** The block's linear id, and the warp's number within it. */
   block = 0;
   warp = 0;
+  /** What `addDeltas` or `addStrided` last wrote, for a caller that can tell when the same comes again. */
+  lastForm = 0;
+  lastShape = 0;
 
-  constructor(private readonly sink: SegmentSink) {
+  constructor(
+    private readonly sink: SegmentSink,
+    private readonly patterns: PatternTable,
+  ) {
     super(INITIAL_WORDS);
   }
 
@@ -38,11 +46,18 @@ export class WarpWriter extends WordBuffer {
 
   /** Active lane number j accesses base + j × stride. */
   addStrided(index: number, mask: number, low: number, high: number, stride: number): void {
-    const at = this.begin(index, mask, ADDRESS_STRIDED, 3);
+    this.addShaped(index, mask, low, high, ADDRESS_STRIDED, stride);
+  }
+
+  /** Addresses as a base and one word: a stride or a pattern's number, as `form` says. */
+  addShaped(index: number, mask: number, low: number, high: number, form: number, shape: number): void {
+    const at = this.begin(index, mask, form, 3);
     const { words } = this;
     words[at] = low;
     words[at + 1] = high;
-    words[at + 2] = stride;
+    words[at + 2] = shape;
+    this.lastForm = form;
+    this.lastShape = shape;
   }
 
   /** `deltas[j]` leads from active lane number j to the next. */
@@ -51,6 +66,9 @@ export class WarpWriter extends WordBuffer {
     let equal = 1;
     while (equal < count && deltas[equal] === deltas[0]) equal++;
     if (equal >= count) return this.addStrided(index, mask, low, high, count > 0 ? deltas[0] : 0);
+    const pattern = this.patterns.find(deltas, count);
+    if (pattern >= 0) return this.addShaped(index, mask, low, high, ADDRESS_PATTERN, pattern);
+    this.lastForm = ADDRESS_DELTAS;
     const at = this.begin(index, mask, ADDRESS_DELTAS, count + 2);
     const { words } = this;
     words[at] = low;

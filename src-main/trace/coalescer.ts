@@ -1,0 +1,143 @@
+import { ADDRESS_PATTERN, ADDRESS_STRIDED, popcount } from './layout';
+import type { RecordCursor } from './record-cursor';
+
+export const SECTOR_BYTES = 32;
+export const LINE_BYTES = 128;
+/** Lines are numbered in 30 bits, so addresses exactly a multiple of 128 GiB apart count as one. */
+const LINE_BITS = 0x3fffffff;
+/** A lane of a misaligned or local access can touch several lines. */
+const MAX_LINES = 256;
+
+const MEMO_SLOTS = 512;
+const MEMO_KEY_WORDS = 4;
+const MEMO_LINES = 32;
+const MEMO_WORDS = MEMO_KEY_WORDS + MEMO_LINES;
+
+export function lineOf(low: number, high: number): number {
+  return ((high << 25) | (low >>> 7)) & LINE_BITS;
+}
+
+/** How many of a line's four sectors a mask has. */
+export function sectorsIn(sectorMask: number): number {
+  return (sectorMask & 1) + ((sectorMask >> 1) & 1) + ((sectorMask >> 2) & 1) + (sectorMask >> 3);
+}
+
+/** Turns a warp's access to global or local memory into the 128-byte lines, and the sectors of each, that it touches. */
+export class Coalescer {
+  readonly lines = new Int32Array(MAX_LINES);
+  readonly sectorMasks = new Uint8Array(MAX_LINES);
+  lineCount = 0;
+  sectorCount = 0;
+  private readonly addresses = new Float64Array(32);
+  /** A bit for each line number modulo 32 in `lines`, which spares most searches. */
+  private filter = 0;
+  /** Results for strides and patterns, relative to the first lane's line. */
+  private readonly memo = new Int32Array(MEMO_SLOTS * MEMO_WORDS);
+
+  coalesceGlobal(record: RecordCursor, widthBytes: number): void {
+    const { words, addressAt, addressForm } = record;
+    if (addressForm !== ADDRESS_STRIDED && addressForm !== ADDRESS_PATTERN)
+      return this.coalesceLanes(record, widthBytes);
+    const low = words[addressAt];
+    const line = lineOf(low, words[addressAt + 1]);
+    const shape = words[addressAt + 2];
+    const lanes = popcount(record.mask);
+    if (addressForm === ADDRESS_STRIDED && shape >= 0 && shape <= SECTOR_BYTES) {
+      return this.coalesceRange(line, low & 127, (lanes - 1) * shape + widthBytes);
+    }
+    const key = (low & 127) | (lanes << 7) | (widthBytes << 13) | (addressForm << 20);
+    const slot = (Math.imul(key ^ (shape << 11) ^ shape, 0x9e3779b1) >>> 23) * MEMO_WORDS;
+    if (this.memo[slot] === key && this.memo[slot + 1] === shape) return this.recall(slot, line);
+    this.coalesceLanes(record, widthBytes);
+    this.remember(slot, key, shape, line);
+  }
+
+  /**
+   * Local addresses are offsets within each thread's own memory, which the hardware interleaves: word w of every
+   * lane lies in line w of the warp's area. Lines count down from `firstLine`, below every global line.
+   */
+  coalesceLocal(record: RecordCursor, widthBytes: number, firstLine: number, linesPerWarp: number): void {
+    const count = record.addresses(this.addresses);
+    this.lineCount = this.sectorCount = this.filter = 0;
+    for (let word = 0; word < Math.max(1, widthBytes >> 2); word++) {
+      for (let i = 0, rest = record.mask; i < count; i++, rest &= rest - 1) {
+        const lane = 31 - Math.clz32(rest & -rest);
+        this.touch(firstLine - (((this.addresses[i] >>> 2) + word) % linesPerWarp), 1 << (lane >> 3));
+      }
+    }
+  }
+
+  /** Patterns are numbered anew in each kernel. */
+  forgetPatterns(): void {
+    for (let slot = 0; slot < this.memo.length; slot += MEMO_WORDS) this.memo[slot] = 0;
+  }
+
+  private coalesceRange(firstLine: number, offset: number, bytes: number): void {
+    const first = offset >> 5;
+    const last = (offset + bytes - 1) >> 5;
+    const count = (last >> 2) + 1;
+    for (let i = 0; i < count; i++) {
+      this.lines[i] = (firstLine + i) & LINE_BITS;
+      this.sectorMasks[i] = 15;
+    }
+    this.sectorMasks[0] &= 15 << first;
+    this.sectorMasks[count - 1] &= 15 >> (3 - (last & 3));
+    this.lineCount = count;
+    this.sectorCount = last - first + 1;
+  }
+
+  private coalesceLanes(record: RecordCursor, widthBytes: number): void {
+    const count = record.addresses(this.addresses);
+    this.lineCount = this.sectorCount = this.filter = 0;
+    for (let i = 0; i < count; i++) {
+      const address = this.addresses[i];
+      const line = (address / LINE_BYTES) & LINE_BITS;
+      const offset = address & 127;
+      this.touch(line, 1 << (offset >> 5));
+      const end = offset + widthBytes - 1;
+      if (end >> 5 !== offset >> 5) this.touch((line + (end >> 7)) & LINE_BITS, 1 << ((end >> 5) & 3));
+    }
+  }
+
+  private touch(line: number, sector: number): void {
+    const { lines, sectorMasks } = this;
+    const bit = 1 << (line & 31);
+    let at = this.filter & bit ? this.lineCount - 1 : -1;
+    while (at >= 0 && lines[at] !== line) at--;
+    if (at < 0) {
+      at = this.lineCount++;
+      lines[at] = line;
+      sectorMasks[at] = 0;
+      this.filter |= bit;
+    }
+    if ((sectorMasks[at] & sector) === 0) this.sectorCount++;
+    sectorMasks[at] |= sector;
+  }
+
+  private remember(slot: number, key: number, shape: number, line: number): void {
+    const { memo, lineCount } = this;
+    memo[slot] = 0;
+    if (lineCount > MEMO_LINES) return;
+    for (let i = 0; i < lineCount; i++) {
+      const distance = ((this.lines[i] - line) << 2) >> 2;
+      if (Math.abs(distance) >= 1 << 27) return;
+      memo[slot + MEMO_KEY_WORDS + i] = (distance << 4) | this.sectorMasks[i];
+    }
+    memo[slot] = key;
+    memo[slot + 1] = shape;
+    memo[slot + 2] = lineCount;
+    memo[slot + 3] = this.sectorCount;
+  }
+
+  private recall(slot: number, line: number): void {
+    const { memo } = this;
+    const count = memo[slot + 2];
+    for (let i = 0; i < count; i++) {
+      const entry = memo[slot + MEMO_KEY_WORDS + i];
+      this.lines[i] = (line + (entry >> 4)) & LINE_BITS;
+      this.sectorMasks[i] = entry & 15;
+    }
+    this.lineCount = count;
+    this.sectorCount = memo[slot + 3];
+  }
+}

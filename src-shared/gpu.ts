@@ -1,0 +1,37 @@
+/** What the simulator offers, and what it says about a kernel's limits. */
+import type { Configuration } from './run';
+
+export interface GpuDescription {
+  /** What `--gpu` takes. */
+  id: string;
+  name: string;
+  /** The SM number, such as 90. */
+  architecture: number;
+  /** Whether the preset was fitted to, and checked against, a real card. */
+  validated: boolean;
+  /** Every parameter's value. */
+  configuration: Configuration;
+  /** Where each value comes from, by parameter. */
+  sources: Record<string, string>;
+}
+
+export interface GpuParameter {
+  /** What `--set` takes, such as `l2.sizeBytes`. */
+  key: string;
+  description: string;
+  type: 'integer' | 'number' | 'boolean' | 'choice';
+  min?: number;
+  max?: number;
+  choices?: string[];
+}
+
+/** The effect of doubling one resource, or of halving one latency. */
+export interface Bottleneck {
+  resource: string;
+  /** The `--set` overrides that make the change. */
+  set: string[];
+  baselineCycles: number;
+  cycles: number;
+  /** baselineCycles / cycles */
+  speedup: number;
+}
