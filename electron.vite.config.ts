@@ -1,20 +1,28 @@
 import { globSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import react from '@vitejs/plugin-react';
-import { defineConfig } from 'electron-vite';
+import { defineConfig, type UserConfig } from 'electron-vite';
 
-const workers = Object.fromEntries(globSync('src-main/**/*.worker.ts').map((path) => [basename(path, '.ts'), path]));
+/** `src-main/cli/main.ts` becomes `cli.js`, and `…/job.worker.ts` becomes `job.worker.js`. */
+const entries = Object.fromEntries([
+  ...globSync('src-main/*/main.ts').map((path) => [basename(dirname(path)), path]),
+  ...globSync('src-main/**/*.worker.ts').map((path) => [basename(path, '.ts'), path]),
+]);
 
-export default defineConfig({
+const main: UserConfig = {
   main: {
     build: {
       rollupOptions: {
-        input: { app: 'src-main/app/main.ts', cli: 'src-main/cli/main.ts', ...workers },
+        input: entries,
+        preserveEntrySignatures: 'allow-extension',
         // Shared chunks stay beside the entries: runtime/paths.ts counts on that depth.
         output: { format: 'es', chunkFileNames: '[name]-[hash].js' },
       },
     },
   },
+};
+
+const window: UserConfig = {
   preload: {
     // A sandboxed preload must be CommonJS.
     build: { rollupOptions: { input: { preload: 'src-main/app/preload.ts' }, output: { format: 'cjs' } } },
@@ -22,6 +30,9 @@ export default defineConfig({
   renderer: {
     root: 'src-renderer',
     plugins: [react()],
-    build: { rollupOptions: { input: 'src-renderer/index.html' } },
+    build: { minify: true, rollupOptions: { input: 'src-renderer/index.html' } },
   },
-});
+};
+
+/** `--mode main` and `--mode window` build one part; see scripts/checkout.cjs. */
+export default defineConfig(({ mode }) => ({ main, window })[mode] ?? { ...main, ...window });

@@ -1,0 +1,63 @@
+/** Installs a checkout's packages and builds it, each only where that is needed. */
+const { hash } = require('node:crypto');
+const { existsSync, globSync, lstatSync, readFileSync, statSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { run } = require('./install.cjs');
+
+const ROOT = join(__dirname, '..');
+const MODULES = join(ROOT, 'node_modules');
+const COMMON_SOURCES = ['package-lock.json', 'electron.vite.config.ts', 'src-shared/**'];
+/** The parts that are built apart, since the command line needs only `main`. */
+const PARTS = {
+  main: { sources: ['src-main/**'], folder: 'main' },
+  window: { sources: ['src-renderer/**', 'src-main/app/**'], folder: 'renderer' },
+};
+
+/** @type {(path: string) => string | undefined} */
+function readIfThere(path) {
+  return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+}
+
+/** Whether a package that the lockfile asks for is missing, or of another version. */
+function isInstallStale() {
+  const installed = JSON.parse(readIfThere(join(MODULES, '.package-lock.json')) ?? '{"packages":{}}').packages;
+  const wanted = JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8')).packages;
+  return Object.entries(wanted).some(
+    ([path, { version, optional }]) => path && !optional && installed[path]?.version !== version,
+  );
+}
+
+function installPackages() {
+  // A linked node_modules belongs to another checkout, and `npm ci` would empty it.
+  if (lstatSync(MODULES, { throwIfNoEntry: false })?.isSymbolicLink() || !isInstallStale()) return;
+  console.error('warpscope: installing packages');
+  run('npm', ['ci', '--include=dev', '--ignore-scripts'], ROOT);
+}
+
+/** The script that a package installs as a command. @type {(name: string, command?: string) => string} */
+function toolPath(name, command = name) {
+  return join(MODULES, name, require(join(MODULES, name, 'package.json')).bin[command]);
+}
+
+/** @type {(patterns: string[]) => string} */
+function fingerprint(patterns) {
+  const files = globSync(patterns, { cwd: ROOT }).sort();
+  return hash('sha256', files.map((file) => `${file} ${statSync(join(ROOT, file)).mtimeMs}`).join('\n'));
+}
+
+/** @type {(parts: (keyof typeof PARTS)[]) => void} */
+function build(parts) {
+  // An installed package comes built, and without its sources.
+  if (!existsSync(join(ROOT, 'src-main'))) return;
+  installPackages();
+  for (const part of parts) {
+    const stamp = join(ROOT, 'out', PARTS[part].folder, '.sources');
+    const sources = fingerprint([...COMMON_SOURCES, ...PARTS[part].sources]);
+    if (readIfThere(stamp) === sources) continue;
+    console.error(`warpscope: building (${part})`);
+    run(process.execPath, [toolPath('electron-vite'), 'build', '--ignoreConfigWarning', '--mode', part], ROOT);
+    writeFileSync(stamp, sources);
+  }
+}
+
+module.exports = { ROOT, build, installPackages, toolPath };

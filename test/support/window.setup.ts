@@ -1,0 +1,1 @@
+export { prepareWindow as setup } from '../../scripts/window.cjs';
