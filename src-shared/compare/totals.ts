@@ -1,0 +1,37 @@
+import { sum } from '../collections';
+import type { Kernel } from '../kernel';
+import { totalMetrics } from '../metric-totals';
+
+/** What any number of launches add up to. */
+export interface KernelTotals extends Pick<Kernel, 'metrics' | 'stalls' | 'opcodes' | 'activeLanes'> {
+  /** Launches, those inside summaries included. */
+  calls: number;
+}
+
+function addCounts(records: (Partial<Record<string, number>> | undefined)[]): Record<string, number> | undefined {
+  const totals = new Map<string, number>();
+  for (const record of records) for (const key in record) totals.set(key, (totals.get(key) ?? 0) + (record[key] ?? 0));
+  return totals.size > 0 ? Object.fromEntries(totals) : undefined;
+}
+
+function addHistograms(histograms: (number[] | undefined)[]): number[] | undefined {
+  const totals: number[] = [];
+  for (const counts of histograms)
+    for (let bin = 0; counts && bin < counts.length; bin++) totals[bin] = (totals[bin] ?? 0) + counts[bin];
+  return totals.length > 0 ? totals : undefined;
+}
+
+export function totalKernels(kernels: readonly Kernel[]): KernelTotals {
+  const calls = sum(kernels, (kernel) => kernel.calls ?? 1);
+  if (kernels.length === 1) {
+    const [{ metrics, stalls, opcodes, activeLanes }] = kernels;
+    return { calls, metrics, stalls, opcodes, activeLanes };
+  }
+  return {
+    calls,
+    metrics: totalMetrics(kernels),
+    stalls: addCounts(kernels.map((kernel) => kernel.stalls)),
+    opcodes: addCounts(kernels.map((kernel) => kernel.opcodes)),
+    activeLanes: addHistograms(kernels.map((kernel) => kernel.activeLanes)),
+  };
+}

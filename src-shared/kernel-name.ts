@@ -1,0 +1,77 @@
+/** The parts of a demangled C++ function name, whichever tool demangled it. */
+import { ellipsise } from './format';
+
+export interface KernelName {
+  /** Namespaces and classes, with the final `::`. */
+  scope: string;
+  base: string;
+  /** Between the angle brackets; absent where the name has none, or is cut off inside them. */
+  templateArguments?: string;
+  /** Between the parentheses; likewise. */
+  parameters?: string;
+}
+
+const ANONYMOUS_SCOPE = /(?:\(anonymous namespace\)|<unnamed>|\{anonymous\}|\b_GLOBAL__N_\w{0,200})::/g;
+const SCOPED_NAME = /^(?:__global__ )?(?:void )?((?:[\w$]+::)*)([\w$]+)(?=$|[<(]| \[)/;
+/** `(int)4` and `(at::Mode)1`: a value's type, which some tools print and others leave out. */
+const CAST = /\([\w: ]{1,200}\)(?=-?\d)/g;
+/** A qualifier is dropped with the `::` that follows it, since Nsight Compute trims namespaces at will. */
+const TOKEN = /[\w$]+(?:::)?|[*-]/g;
+const SYNONYMS = new Map([
+  ['true', '1'],
+  ['false', '0'],
+  ['const', ''],
+  ['instance', ''],
+]);
+
+/** The position of the bracket that closes the one at `start`, or -1. */
+function closingBracket(text: string, start: number, open: string, close: string): number {
+  for (let at = start, depth = 0; at < text.length; at++) {
+    if (text[at] === open) depth++;
+    else if (text[at] === close && --depth === 0) return at;
+  }
+  return -1;
+}
+
+/** A name that is no C++ function, such as `[CUDA memcpy HtoD]`, is all `base`. */
+export function parseKernelName(displayName: string): KernelName {
+  const text = displayName.replace(ANONYMOUS_SCOPE, '').trim();
+  const match = SCOPED_NAME.exec(text);
+  if (!match) return { scope: '', base: text };
+  const name: KernelName = { scope: match[1], base: match[2] };
+  let at = match[0].length;
+  if (text[at] === '<') {
+    const end = closingBracket(text, at, '<', '>');
+    if (end < 0) return name;
+    // The brackets belong to a class, and the kernel is its member.
+    if (text[end + 1] === ':') return { scope: '', base: text };
+    name.templateArguments = text.slice(at + 1, end).trim();
+    at = end + 1;
+  }
+  const end = text[at] === '(' ? closingBracket(text, at, '(', ')') : -1;
+  if (end >= 0) name.parameters = text.slice(at + 1, end);
+  return name;
+}
+
+/** A list of types and values, reduced to what all demanglers agree on. */
+export function canonicalTypes(list: string): string {
+  const tokens = list.replace(CAST, '').match(TOKEN) ?? [];
+  return tokens
+    .filter((token) => !token.endsWith('::'))
+    .map((token) => SYNONYMS.get(token) ?? token.replace(/^(\d+)[ul]+$/i, '$1'))
+    .filter((token) => token !== '')
+    .join(' ');
+}
+
+/** For tables and axes: no return type, namespaces or parameters, and as much of the template arguments as fits. */
+export function shortKernelName(displayName: string, maxLength: number = 60): string {
+  const { base, templateArguments } = parseKernelName(displayName);
+  if (templateArguments === undefined) return ellipsise(base, maxLength);
+  const room = maxLength - base.length - '<>'.length;
+  if (room < 1) return ellipsise(base, maxLength);
+  const list = templateArguments
+    .replace(CAST, '')
+    .replace(/\b\w+::/g, '')
+    .replace(/ (?=[>*&])/g, '');
+  return `${base}<${list.length <= room ? list : `${list.slice(0, room - 1)}…`}>`;
+}
