@@ -36,6 +36,8 @@ export interface SimulateRequest extends Naming {
 export interface ModelRequest extends Naming {
   /** YAML files; later ones add to earlier ones. */
   paths: string[];
+  /** Overrides, each `Component.attribute=value`. */
+  set?: string[];
 }
 
 export interface MapRequest extends ModelRequest {
