@@ -1,0 +1,66 @@
+/** A workspace's format is the number of these that it has had. Add to the end; never edit one that was released. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  -- Everything bulky, compressed and keyed by content: pieces of packed traces, and JSON documents.
+  CREATE TABLE chunks (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, data BLOB NOT NULL) STRICT;
+
+  CREATE TABLE runs (
+    -- An id is never given out twice: scripts and other runs hold on to them.
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    trashed INTEGER NOT NULL DEFAULT 0,
+    name TEXT NOT NULL,
+    workload TEXT NOT NULL,
+    format TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    status TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    note TEXT NOT NULL DEFAULT '',
+    device TEXT,
+    trace_kind TEXT,
+    kernel_count INTEGER NOT NULL,
+    layer_count INTEGER NOT NULL,
+    problem_count INTEGER NOT NULL,
+    metrics TEXT NOT NULL,
+    results_key TEXT NOT NULL,
+    trace_key TEXT,
+    -- What a sweep knows this run by.
+    point_key TEXT,
+    -- Last, so that listing runs never reads them.
+    provenance TEXT NOT NULL,
+    diagnostics TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX runs_by_results ON runs (results_key);
+  CREATE INDEX runs_by_point ON runs (point_key) WHERE point_key IS NOT NULL;
+
+  CREATE TABLE kernel_details (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    kernel_index INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    PRIMARY KEY (run_id, kernel_index)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE run_chunks (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    chunk_id INTEGER NOT NULL REFERENCES chunks,
+    PRIMARY KEY (run_id, chunk_id)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX run_chunks_by_chunk ON run_chunks (chunk_id);
+
+  -- The chunks that no run holds, so that clearing them away costs nothing for the others.
+  CREATE TABLE loose_chunks (chunk_id INTEGER PRIMARY KEY REFERENCES chunks ON DELETE CASCADE) STRICT;
+  CREATE TRIGGER chunk_staged AFTER INSERT ON chunks
+    BEGIN INSERT INTO loose_chunks VALUES (NEW.id); END;
+  CREATE TRIGGER chunk_adopted AFTER INSERT ON run_chunks
+    BEGIN DELETE FROM loose_chunks WHERE chunk_id = NEW.chunk_id; END;
+  CREATE TRIGGER chunk_released AFTER DELETE ON run_chunks
+    WHEN NOT EXISTS (SELECT 1 FROM run_chunks WHERE chunk_id = OLD.chunk_id)
+    BEGIN INSERT INTO loose_chunks VALUES (OLD.chunk_id); END;
+
+  CREATE TABLE leases (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, host TEXT NOT NULL, pid INTEGER NOT NULL, taken_ms INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+  `,
+];

@@ -1,0 +1,58 @@
+import type { JobResult, Jobs, JobType } from '../../src-shared/job-requests';
+import type { Progress } from '../../src-shared/jobs';
+import type { EngineContext, RunDraft } from '../engine';
+import type { Store } from '../store/store';
+import type { ChunkStore } from '../trace/chunks';
+
+/** How a job reports to whoever waits for it. */
+export type JobControls = Pick<EngineContext, 'progress' | 'isCancelled'>;
+
+export type JobHandler<Type extends JobType> = (
+  request: Jobs[Type]['request'],
+  context: JobContext,
+) => JobResult<Type> | Promise<JobResult<Type>>;
+
+const PROGRESS_INTERVAL_MS = 80;
+
+/** What a job works with. The workspace is opened on first use, so a job that needs none makes none. */
+export class JobContext implements EngineContext {
+  private lastProgress = { timeMs: -Infinity, best: undefined as Progress['best'] };
+
+  constructor(
+    private readonly openStore: () => Store,
+    private readonly controls: JobControls,
+  ) {}
+
+  get store(): Store {
+    return this.openStore();
+  }
+
+  /** An own property, so that engines can derive a context by spreading this one. */
+  readonly chunks: ChunkStore = {
+    put: (key, data) => this.store.chunks.put(key, data),
+    get: (key) => this.store.chunks.get(key),
+    flush: () => this.store.chunks.flush(),
+  };
+
+  readonly progress = (progress: Progress): void => {
+    const timeMs = Date.now();
+    const last = this.lastProgress;
+    const improved = progress.best?.energyPj !== last.best?.energyPj || progress.best?.cycles !== last.best?.cycles;
+    if (!improved && timeMs - last.timeMs < PROGRESS_INTERVAL_MS) return;
+    this.lastProgress = { timeMs, best: progress.best };
+    this.controls.progress(progress);
+  };
+
+  readonly isCancelled = (): boolean => this.controls.isCancelled();
+
+  /** The stored runs, as the simulator asks for them. */
+  get workspace(): { path: string; loadDraft(runId: number): RunDraft } {
+    const { path, runs } = this.store;
+    return { path, loadDraft: (runId) => ({ ...runs.load(runId), trace: runs.loadTrace(runId) }) };
+  }
+
+  /** Stores a run under the name and tags that were asked for. */
+  save(draft: RunDraft, { name, tags }: { name?: string; tags?: string[] }): number {
+    return this.store.runs.save({ ...draft, name: name || draft.name }, { tags });
+  }
+}

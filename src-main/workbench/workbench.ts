@@ -1,0 +1,159 @@
+/** Everything that Warpscope does with a workspace. The window, the command line and the library all go through it. */
+import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
+import { InputError } from '../../src-shared/diagnostic';
+import type { JobRequest, JobResult, JobType, RunChanges } from '../../src-shared/job-requests';
+import type { Progress } from '../../src-shared/jobs';
+import type { KernelDetails } from '../../src-shared/kernel';
+import type { Run, RunSummary } from '../../src-shared/run';
+import { workerPath } from '../runtime/paths';
+import { defaultWorkspacePath } from '../store/location';
+import { Store } from '../store/store';
+import { explainFailure } from './failures';
+import { JobContext } from './job-context';
+import { JOB_TRAITS, performJob } from './job-table';
+import { WorkerPool, type Job } from './worker-pool';
+
+export type { Job };
+export type ProgressListener = (progress: Progress) => void;
+
+const JOB_IDLE_MS = 10_000;
+const QUERY_IDLE_MS = 30 * 60_000;
+
+export class Workbench {
+  readonly path: string;
+  private openedStore?: Store;
+  private readonly jobs: WorkerPool;
+  private readonly queries: WorkerPool;
+  private readonly leases = new Set<() => void>();
+
+  /** Opens the workspace at once, so that a file which is refused is refused here. */
+  static open(path?: string): Workbench {
+    const workbench = new Workbench(path);
+    workbench.dataVersion();
+    return workbench;
+  }
+
+  /** Leaves the file alone until something needs it. */
+  constructor(path?: string) {
+    this.path = resolve(path || defaultWorkspacePath());
+    const worker = { script: workerPath('job'), workerData: this.path };
+    this.jobs = new WorkerPool({ ...worker, size: Math.max(availableParallelism(), 4), idleMs: JOB_IDLE_MS });
+    this.queries = new WorkerPool({ ...worker, size: 1, idleMs: QUERY_IDLE_MS });
+  }
+
+  private get store(): Store {
+    return (this.openedStore ??= new Store(this.path));
+  }
+
+  private withStore<Result>(action: (store: Store) => Result): Result {
+    try {
+      return action(this.store);
+    } catch (error) {
+      throw explainFailure(error, this.path);
+    }
+  }
+
+  /** Cancels the jobs that are still running. */
+  async close(): Promise<void> {
+    await Promise.all([this.jobs.close(), this.queries.close()]);
+    for (const release of this.leases) release();
+    this.openedStore?.close();
+    this.openedStore = undefined;
+  }
+
+  /** Oldest first. */
+  listRuns(): RunSummary[] {
+    return this.withStore(({ runs }) => runs.list());
+  }
+
+  /** The runs that have this id or, failing that, this name; newest first. */
+  matchRuns(idOrName: number | string): RunSummary[] {
+    return this.withStore(({ runs }) => runs.matching(idOrName));
+  }
+
+  /** Of several runs with one name, the newest. */
+  findRun(idOrName: number | string): RunSummary {
+    const [run] = this.matchRuns(idOrName);
+    if (!run) throw new InputError(`there is no run '${idOrName}' in this workspace`, { file: this.path });
+    return run;
+  }
+
+  /** Without the kernels' details, unless they are asked for. Launches may share objects, so treat it as read-only. */
+  loadRun(id: number, { details = false } = {}): Run {
+    return this.withStore(({ runs }) => (details ? runs.loadWithDetails(id) : runs.load(id)));
+  }
+
+  loadKernelDetails(runId: number, kernelIndex: number): KernelDetails | undefined {
+    return this.withStore(({ runs }) => runs.loadDetails(runId, kernelIndex));
+  }
+
+  updateRun(id: number, changes: RunChanges): void {
+    if (changes.name?.trim() === '') throw new InputError("a run's name cannot be empty");
+    this.withStore(({ runs }) => runs.update(id, changes));
+  }
+
+  /** Hides runs until `restoreRuns` or `emptyTrash`. */
+  trashRuns(ids: number[]): void {
+    this.withStore(({ runs }) => runs.setTrashed(ids, true));
+  }
+
+  restoreRuns(ids: number[]): void {
+    this.withStore(({ runs }) => runs.setTrashed(ids, false));
+  }
+
+  emptyTrash(): void {
+    const ids = this.withStore(({ runs }) => runs.trashedIds());
+    if (ids.length > 0) this.removeRuns(ids);
+  }
+
+  /** For good. The space comes back at once or, if jobs are running, when the last one ends. */
+  removeRuns(ids: number[]): void {
+    this.withStore((store) => store.removeRuns(ids));
+  }
+
+  getSetting<Value = unknown>(key: string): Value | undefined {
+    return this.withStore((store) => store.getSetting<Value>(key));
+  }
+
+  /** Any JSON value. */
+  setSetting(key: string, value: unknown): void {
+    this.withStore((store) => store.setSetting(key, value));
+  }
+
+  /** Changes whenever a job, or another program, has written to the workspace. */
+  dataVersion(): number {
+    return this.withStore((store) => store.dataVersion());
+  }
+
+  /** Runs a job in a worker. Cancelling a search or a sweep keeps what it has; cancelling it again does not wait. */
+  startJob<Type extends JobType>(request: JobRequest<Type>, onProgress?: ProgressListener): Job<JobResult<Type>> {
+    const { query, keepsResult } = JOB_TRAITS[request.type];
+    if (query) return this.queries.start(request, 'abandon', onProgress);
+    let job: Job<JobResult<Type>> | undefined;
+    const result = this.underLease(request.type, () => {
+      job = this.jobs.start(request, keepsResult ? 'ask' : 'terminate', onProgress);
+      return job.result;
+    });
+    return { result, cancel: () => job?.cancel() };
+  }
+
+  /** Runs a job on this thread, which saves a worker's start-up where there is nothing else to do meanwhile. */
+  runJob<Type extends JobType>(request: JobRequest<Type>, onProgress?: ProgressListener): Promise<JobResult<Type>> {
+    const context = new JobContext(() => this.store, { progress: onProgress ?? (() => {}), isCancelled: () => false });
+    return this.underLease(request.type, () => performJob(request, context));
+  }
+
+  private async underLease<Result>(type: JobType, work: () => Promise<Result>): Promise<Result> {
+    const endLease = JOB_TRAITS[type].leased ? this.withStore((store) => store.lease()) : undefined;
+    const release = (): void => void (this.leases.delete(release) && endLease?.());
+    this.leases.add(release);
+    try {
+      return await work();
+    } catch (error) {
+      throw explainFailure(error, this.path);
+    } finally {
+      release();
+    }
+  }
+}

@@ -1,0 +1,68 @@
+/** Every job that the workbench runs: what it is asked, and what it answers. Both are plain data. */
+import type { Bottleneck } from './gpu';
+import type { ImportRequest, MapRequest, ModelRequest, SimulateRequest } from './jobs';
+import type { LaunchTemplate } from './launch-file';
+import type { HeatMap, HeatMapRequest, MemoryAnalysis, MemoryAnalysisRequest } from './memory-analysis';
+import type { Run, RunContent } from './run';
+import type { SweepRequest, SweepResult } from './sweep';
+
+export type RunChanges = Partial<Pick<Run, 'name' | 'tags' | 'note'>>;
+
+export interface StoredRuns {
+  runIds: number[];
+  /** About the job and not about a run, such as that a file was imported before. */
+  warnings: string[];
+}
+
+/** One bad file does not stop the others. The job itself fails only where it has nothing at all to show. */
+export interface ImportResult extends StoredRuns {
+  /** One message for each file that could not be read. */
+  failures: string[];
+  passedOver: { path: string; reason: string }[];
+  /** PTX files that were named. They need a launch file, which the `launchTemplate` job drafts. */
+  ptxPaths: string[];
+}
+
+export interface Sample {
+  name: string;
+  description: string;
+  /** The job that turns it into a run. */
+  request: JobRequest<'import' | 'map'>;
+}
+
+interface Job<Request, Result> {
+  request: Request;
+  result: Result;
+}
+
+export interface Jobs {
+  /** Launch files among the paths are simulated. */
+  import: Job<ImportRequest, ImportResult>;
+  /** A pasted log. */
+  importText: Job<{ text: string; name?: string }, ImportResult>;
+  simulate: Job<SimulateRequest, StoredRuns>;
+  bottlenecks: Job<{ runId: number; kernels?: string }, Bottleneck[]>;
+  model: Job<ModelRequest, StoredRuns>;
+  map: Job<MapRequest, StoredRuns>;
+  sweep: Job<SweepRequest, SweepResult>;
+  /** The first run is the baseline, and the path's extension chooses the format. */
+  report: Job<{ runIds: number[]; path: string; title?: string }, { path: string }>;
+  /** Stores nothing. */
+  diagnose: Job<{ path: string }, RunContent[]>;
+  analyseMemory: Job<MemoryAnalysisRequest, MemoryAnalysis>;
+  heatMap: Job<HeatMapRequest, HeatMap>;
+  launchTemplate: Job<{ path: string }, LaunchTemplate>;
+}
+
+export type JobType = keyof Jobs;
+export type JobRequest<Type extends JobType = JobType> = { [T in Type]: { type: T } & Jobs[T]['request'] }[Type];
+export type JobResult<Type extends JobType = JobType> = Jobs[Type]['result'];
+
+/** What a cancelled job's result is rejected with. A search or a sweep resolves instead, with what it has. */
+export class JobCancelled extends Error {
+  override readonly name = 'JobCancelled';
+
+  constructor() {
+    super('cancelled');
+  }
+}
