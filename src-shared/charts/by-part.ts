@@ -1,0 +1,98 @@
+/** One metric by kernel, by layer or by run: the shapes that several views share. */
+import { topBy } from '../collections';
+import { formatCount } from '../format';
+import { shortKernelName } from '../kernel-name';
+import { type MetricKey, METRICS } from '../metrics';
+import { type BarSeries, type Category, columns, groupedBars } from './bars';
+import { type Chart, runKey } from './chart';
+import type { ValueScale } from './frame';
+import type { ChartSubject, SubjectPart, SubjectRun } from './subject';
+import type { ChartTheme } from './theme';
+
+/** Bars in one chart, all runs counted. */
+const MOST_BARS = 30;
+const MOST_ROWS = 10;
+
+export function metricScale(key: MetricKey): ValueScale {
+  const { label, unit } = METRICS[key];
+  return { name: label, unit, integer: unit === 'count', max: unit === 'fraction' ? 1 : undefined };
+}
+
+export function chartId(key: string, suffix: string): string {
+  return `${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}-${suffix}`;
+}
+
+export function runRows(runs: SubjectRun[], theme: ChartTheme): Category[] {
+  return runs.map((run) => runKey(run, theme));
+}
+
+function seriesByRun(runs: SubjectRun[], parts: SubjectPart[], key: MetricKey, theme: ChartTheme): BarSeries[] {
+  return runs
+    .map((run, position) => ({ ...runKey(run, theme), values: parts.map((part) => part.metrics[position]?.[key]) }))
+    .filter(({ values }) => values.some((value) => value !== undefined));
+}
+
+export function byKernel({ runs, kernels, kernelCount }: ChartSubject, key: MetricKey): Chart[] {
+  const highest = (part: SubjectPart): number => Math.max(...part.metrics.map((metrics) => metrics?.[key] ?? 0));
+  const known = kernels.filter((part) => highest(part) > 0);
+  if (known.length === 0) return [];
+  const rowCount = Math.max(1, Math.min(MOST_ROWS, Math.floor(MOST_BARS / runs.length)));
+  const parts = topBy(known, rowCount, highest);
+  const cut = parts.length < known.length ? ` ${parts.length} of ${formatCount(kernelCount, 'kernel')} are shown.` : '';
+  const categories = parts.map(({ name, focus }) => ({
+    name,
+    focus,
+    shorten: (maxLength: number) => shortKernelName(name, maxLength),
+  }));
+  return [
+    {
+      id: chartId(key, 'by-kernel'),
+      title: `${METRICS[key].label} by kernel`,
+      caption: METRICS[key].definition + cut,
+      draw: (canvas) =>
+        groupedBars(canvas, {
+          categories,
+          series: seriesByRun(runs, parts, key, canvas.theme),
+          scale: metricScale(key),
+        }),
+    },
+  ];
+}
+
+export function byLayer({ runs, layers }: ChartSubject, key: MetricKey): Chart[] {
+  if (layers.length < 2 || !layers.some((layer) => layer.metrics.some((metrics) => metrics?.[key]))) return [];
+  return [
+    {
+      id: chartId(key, 'by-layer'),
+      title: `${METRICS[key].label} by layer`,
+      caption: METRICS[key].definition,
+      wide: layers.length > 8,
+      draw: (canvas) =>
+        columns(canvas, {
+          categories: layers,
+          series: seriesByRun(runs, layers, key, canvas.theme),
+          scale: metricScale(key),
+        }),
+    },
+  ];
+}
+
+/** A bar for each run that has the metric. */
+export function byRun(subject: ChartSubject, key: MetricKey): Chart[] {
+  const runs = subject.runs.filter((run) => run.metrics[key] !== undefined);
+  if (runs.length === 0) return [];
+  const { label, definition } = METRICS[key];
+  return [
+    {
+      id: chartId(key, 'by-run'),
+      title: label,
+      caption: definition,
+      draw: (canvas) =>
+        groupedBars(canvas, {
+          categories: runRows(runs, canvas.theme).map(({ name, color }) => ({ name, fill: color })),
+          series: [{ name: label, color: canvas.theme.runs[0], values: runs.map((run) => run.metrics[key]) }],
+          scale: metricScale(key),
+        }),
+    },
+  ];
+}

@@ -1,0 +1,35 @@
+import type { EChartsOption } from 'echarts';
+import type { SubjectRun } from './subject';
+import type { ChartTheme } from './theme';
+
+/** Where a chart is drawn. Its height follows from its width, since legends wrap. */
+export interface Canvas {
+  theme: ChartTheme;
+  widthPx: number;
+}
+
+export interface Drawing {
+  option: EChartsOption;
+  heightPx: number;
+}
+
+export interface Chart {
+  /** In kebab case, and unique within a selection. */
+  id: string;
+  title: string;
+  /** How to read it, in a sentence or two. */
+  caption: string;
+  /** It wants the whole width of the page. */
+  wide?: boolean;
+  draw(canvas: Canvas): Drawing;
+}
+
+/** What a legend lists. */
+export interface Keyed {
+  name: string;
+  color: string;
+}
+
+export function runKey(run: SubjectRun, theme: ChartTheme): Keyed {
+  return { name: run.label, color: theme.runs[run.colorSlot] };
+}

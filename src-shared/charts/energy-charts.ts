@@ -1,0 +1,194 @@
+import type { Level, MappingCost, Objective } from '../accelerator';
+import { sum, topBy } from '../collections';
+import { ellipsise } from '../format';
+import { stackedBars } from './bars';
+import { byKernel, byLayer, byRun, metricScale, runRows } from './by-part';
+import { type Canvas, type Chart, type Drawing, runKey } from './chart';
+import type { ValueScale } from './frame';
+import { decadesAround, paretoFront, plot, type PlotSeries, type Point } from './plot';
+import type { ChartSubject, SubjectRun } from './subject';
+import { partColor } from './theme';
+
+const PER_COMPUTE = metricScale('pjPerCompute');
+/** Arithmetic, and what a level spends on no tensor in particular. */
+const NO_TENSOR = 'No tensor';
+const MOST_LEVEL_ROWS = 36;
+const MOST_POWER_COMPONENTS = 11;
+
+const OBJECTIVES: Record<Objective, { scale: ValueScale; of: (cost: MappingCost) => number }> = {
+  edp: { scale: { name: 'Energy × delay (J·cycles)', unit: 'ratio' }, of: (c) => c.energyPj * 1e-12 * c.cycles },
+  energy: { scale: metricScale('energyPj'), of: (cost) => cost.energyPj },
+  delay: { scale: metricScale('cycles'), of: (cost) => cost.cycles },
+};
+
+function tensorEnergyPj(level: Level, tensor: string): number {
+  if (tensor !== NO_TENSOR) return Object.hasOwn(level.tensors, tensor) ? (level.tensors[tensor].energyPj ?? 0) : 0;
+  const rest = level.energyPj - sum(Object.values(level.tensors), (counts) => counts.energyPj);
+  return rest > level.energyPj * 1e-6 ? rest : 0;
+}
+
+function levelCharts(subject: ChartSubject): Chart[] {
+  const runs = subject.runs.filter((run) => run.levels.some((level) => level.energyPj > 0) && run.metrics.computes);
+  if (runs.length === 0) return [];
+  const perCompute = (energyPj: number, run: SubjectRun): number => energyPj / (run.metrics.computes ?? 1);
+  const rows = runs.flatMap((run) => run.levels.filter((level) => level.energyPj > 0).map((level) => ({ run, level })));
+  const byName = Map.groupBy(rows, ({ level }) => level.name);
+  const tensorRows = [...byName.values()].flat().slice(0, MOST_LEVEL_ROWS);
+  const tensors = [...new Set(rows.flatMap(({ level }) => Object.keys(level.tensors))), NO_TENSOR];
+  return [
+    {
+      id: 'energy-by-level',
+      title: 'Energy per compute by level',
+      caption: 'From the arithmetic units outwards.',
+      wide: true,
+      draw: (canvas) =>
+        stackedBars(canvas, {
+          categories: runRows(runs, canvas.theme),
+          series: [...byName].map(([name, members], at) => ({
+            name,
+            color: partColor(canvas.theme, at),
+            values: runs.map((run) => perCompute(members.find((row) => row.run === run)?.level.energyPj ?? 0, run)),
+          })),
+          scale: PER_COMPUTE,
+        }),
+    },
+    {
+      id: 'energy-by-tensor',
+      title: 'Energy per compute by level and tensor',
+      caption: `A row for each level${runs.length > 1 ? ', with a dot for its run' : ''}. Arithmetic and leakage belong to no tensor.`,
+      draw: (canvas) =>
+        stackedBars(canvas, {
+          categories: tensorRows.map(({ run, level }) => ({
+            name: runs.length > 1 ? `${level.name} of ${run.label}` : level.name,
+            shorten: (maxLength) => ellipsise(level.name, maxLength),
+            color: runs.length > 1 ? runKey(run, canvas.theme).color : undefined,
+          })),
+          series: tensors.map((name, at) => ({
+            name,
+            color: partColor(canvas.theme, name === NO_TENSOR ? canvas.theme.parts.length - 1 : 3 + at),
+            values: tensorRows.map(({ run, level }) => perCompute(tensorEnergyPj(level, name), run)),
+          })),
+          scale: PER_COMPUTE,
+        }),
+    },
+  ];
+}
+
+function costPoint({ cycles, energyPj }: MappingCost): Point {
+  return { x: cycles, y: energyPj };
+}
+
+function tradeOff(subject: ChartSubject): Chart[] {
+  const results = subject.runs.flatMap((run) => {
+    const { cycles, energyPj } = run.metrics;
+    return cycles && energyPj ? [{ run, point: costPoint({ cycles, energyPj }), front: run.layer?.front ?? [] }] : [];
+  });
+  const searched = results.filter(({ front }) => front.length > 1);
+  if (results.length < 2 && searched.length === 0) return [];
+  const overall = paretoFront(results.flatMap(({ point, front }) => [point, ...front.map(costPoint)]));
+  const others = searched.length > 0 ? ' Small dots are other mappings that a search found.' : '';
+  return [
+    {
+      id: 'energy-against-cycles',
+      title: 'Energy against cycles',
+      caption: `A large dot for each run.${others} Nothing here beats a point of the Pareto front in both.`,
+      draw: (canvas) =>
+        plot(canvas, {
+          x: { ...metricScale('cycles'), fit: true },
+          y: { ...metricScale('energyPj'), fit: true },
+          heightPx: 280,
+          series: [
+            ...results.map(({ run, point }): PlotSeries => ({
+              ...runKey(run, canvas.theme),
+              mark: 'dots',
+              points: [point],
+            })),
+            ...searched.map(({ run, front }): PlotSeries => ({
+              ...runKey(run, canvas.theme),
+              mark: 'steps',
+              points: front.map(costPoint),
+            })),
+            { name: 'Pareto front', color: canvas.theme.mutedText, mark: 'guide', points: overall },
+          ],
+        }),
+    },
+  ];
+}
+
+export interface SearchTrail {
+  name: string;
+  colorSlot: number;
+  improvements: (MappingCost & { seconds?: number })[];
+}
+
+function drawSearch(canvas: Canvas, trails: SearchTrail[], objective: Objective): Drawing {
+  const timed = trails.every(({ improvements }) => improvements.every(({ seconds }) => seconds !== undefined));
+  const { scale, of } = OBJECTIVES[objective];
+  const series = trails.map(({ name, colorSlot, improvements }): PlotSeries => ({
+    name,
+    color: canvas.theme.runs[colorSlot % canvas.theme.runs.length],
+    mark: 'steps',
+    points: improvements.map((cost, at) => ({ x: timed ? (cost.seconds ?? 0) * 1e9 : at + 1, y: of(cost) })),
+  }));
+  const values = series.flatMap(({ points }) => points.map((point) => point.y));
+  const range = Math.max(...values) > 30 * Math.min(...values) ? decadesAround(values) : { fit: true };
+  const x = timed ? { name: 'Search time', unit: 'ns' } : { name: 'Improvement', unit: 'count', integer: true };
+  return plot(canvas, { x, y: { ...scale, ...range }, series });
+}
+
+/** The best mapping so far, for finished searches and running ones alike. */
+export function searchChart(trails: SearchTrail[], objective: Objective = 'edp'): Chart {
+  return {
+    id: 'search-progress',
+    title: 'Search progress',
+    caption: 'A step for each mapping that beat the best so far.',
+    draw: (canvas) => drawSearch(canvas, trails, objective),
+  };
+}
+
+function finishedSearches({ runs }: ChartSubject): Chart[] {
+  const trails = runs.flatMap(({ label, colorSlot, layer }) =>
+    layer?.improvements?.length ? [{ name: label, colorSlot, improvements: layer.improvements }] : [],
+  );
+  const objective = runs.find((run) => run.layer?.search?.objective)?.layer?.search?.objective;
+  return trails.length > 0 ? [searchChart(trails, objective)] : [];
+}
+
+function powerCharts(subject: ChartSubject): Chart[] {
+  const runs = subject.runs.filter((run) => run.power);
+  if (runs.length === 0) return byRun(subject, 'powerW');
+  const watts = runs.map((run) => new Map(Object.entries(run.power ?? {})));
+  const all = [...new Set(watts.flatMap((own) => [...own.keys()]))];
+  const largest = topBy(all, MOST_POWER_COMPONENTS, (name) => sum(watts, (own) => own.get(name)));
+  const components = [
+    ...largest.map((name) => ({ name, members: [name] })),
+    { name: 'All others', members: all.filter((name) => !largest.includes(name)) },
+  ];
+  const chart: Chart = {
+    id: 'power-by-component',
+    title: 'GPU power by component',
+    caption: 'Average power, each launch weighted by its length.',
+    wide: true,
+    draw: (canvas) =>
+      stackedBars(canvas, {
+        categories: runRows(runs, canvas.theme),
+        series: components.map(({ name, members }, at) => ({
+          name,
+          color: partColor(canvas.theme, at < largest.length ? at : canvas.theme.parts.length - 1),
+          values: watts.map((own) => sum(members, (member) => own.get(member))),
+        })),
+        scale: metricScale('powerW'),
+      }),
+  };
+  return [chart, ...byKernel(subject, 'powerW')];
+}
+
+export function energyCharts(subject: ChartSubject): Chart[] {
+  return [
+    ...levelCharts(subject),
+    ...tradeOff(subject),
+    ...finishedSearches(subject),
+    ...byLayer(subject, 'pjPerCompute'),
+    ...powerCharts(subject),
+  ];
+}

@@ -1,0 +1,69 @@
+import { METRICS } from '../metrics';
+import { columns } from './bars';
+import { byKernel, byLayer, byRun, chartId, metricScale } from './by-part';
+import { type Chart, runKey } from './chart';
+import { plot } from './plot';
+import type { ChartSubject } from './subject';
+
+function normalisedChart({ normalised, metric, runs }: ChartSubject): Chart[] {
+  if (!normalised) return [];
+  const { configurations, rows, geometricMeans } = normalised;
+  const { label } = METRICS[metric];
+  /** A configuration takes the colour of its first run. */
+  const slotOf = (column: number): number => {
+    const runId = rows.map(({ cells }) => cells[column]?.runId).find((id) => id !== undefined);
+    return runs.find((run) => run.id === runId)?.colorSlot ?? 0;
+  };
+  const ownSlots = configurations.map((_, column) => slotOf(column));
+  const slots = new Set(ownSlots).size === ownSlots.length ? ownSlots : [...ownSlots.keys()];
+  return [
+    {
+      id: 'normalised',
+      title: `${label}, normalised`,
+      caption: `Each workload's value as a multiple of its value on ${configurations[0]}.`,
+      wide: true,
+      draw: (canvas) =>
+        columns(canvas, {
+          categories: [...rows.map(({ workload }) => ({ name: workload })), { name: 'Geometric mean' }],
+          series: configurations.map((name, column) => ({
+            name,
+            color: canvas.theme.runs[slots[column] % canvas.theme.runs.length],
+            values: [...rows.map(({ cells }) => cells[column]?.ratio), geometricMeans[column]?.ratio],
+          })),
+          scale: { name: `${label} ÷ baseline`, unit: 'ratio' },
+          reference: 1,
+        }),
+    },
+  ];
+}
+
+function launchChart(subject: ChartSubject): Chart[] {
+  const { metric, launchesPerPoint } = subject;
+  const runs = subject.runs.filter((run) => run.launchValues);
+  if (runs.length === 0) return [];
+  const pointCount = Math.max(...runs.map((run) => run.launchValues?.length ?? 0));
+  const means = launchesPerPoint > 1 ? ` Each point is the mean of ${launchesPerPoint} launches.` : '';
+  return [
+    {
+      id: chartId(metric, 'by-launch'),
+      title: `${METRICS[metric].label} by launch`,
+      caption: `In the order of launching.${means}`,
+      draw: (canvas) =>
+        plot(canvas, {
+          x: { name: 'Launch', unit: 'count', integer: true, min: 1, max: (pointCount - 1) * launchesPerPoint + 1 },
+          y: metricScale(metric),
+          series: runs.map((run) => ({
+            ...runKey(run, canvas.theme),
+            mark: pointCount > 40 ? 'line' : 'joined',
+            points: (run.launchValues ?? []).map((y, at) => ({ x: at * launchesPerPoint + 1, y })),
+          })),
+        }),
+    },
+  ];
+}
+
+export function overviewCharts(subject: ChartSubject): Chart[] {
+  const byPart = [...byKernel(subject, subject.metric), ...byLayer(subject, subject.metric)];
+  const whole = byPart.length === 0 && subject.runs.length > 1 ? byRun(subject, subject.metric) : [];
+  return [...normalisedChart(subject), ...byPart, ...whole, ...launchChart(subject)];
+}

@@ -1,0 +1,174 @@
+/** What charts are drawn from: a selection of any size, reduced to a little plain data that can cross IPC. */
+import type { Level } from '../accelerator';
+import { sum, topBy } from '../collections';
+import { correlationPoints, type CorrelationPoint, pairWithMeasured, summariseError } from '../compare/correlation';
+import { normalise, type NormalisedTable } from '../compare/normalise';
+import type { BlockSpans, KernelDetails, Timeline } from '../kernel';
+import type { ReuseProfile } from '../memory-analysis';
+import type { MetricKey, Metrics } from '../metrics';
+import type { DevicePeaks, Run } from '../run';
+import { type Alignment, leadingMetric, runLabels } from '../selection/alignment';
+import {
+  type AlignedLaunch,
+  detailedLaunch,
+  type Focus,
+  focusOn,
+  focusOnGroup,
+  type Scope,
+  scopeOf,
+  type ScopeTotals,
+} from '../selection/scope';
+import { findSweep, type Sweep } from './sweep-points';
+import { assignColors, type ColorSlots } from './theme';
+
+export interface SubjectRun extends ScopeTotals {
+  id: number;
+  label: string;
+  colorSlot: number;
+  levels: Level[];
+  peaks?: DevicePeaks;
+  /** Of `ChartSubject.launch`. */
+  timeline?: Timeline;
+  blocks?: BlockSpans;
+  /** It takes a pass over the trace, so whoever has made that pass sets it. */
+  reuse?: ReuseProfile;
+  /** The leading metric launch by launch, each point the mean of `launchesPerPoint`. */
+  launchValues?: number[];
+}
+
+/** A kernel or a layer, with its metrics by run. */
+export interface SubjectPart {
+  name: string;
+  focus: Focus;
+  metrics: (Metrics | null)[];
+}
+
+export interface Correlation {
+  /** The simulated run's position in `ChartSubject.runs`. */
+  run: number;
+  points: CorrelationPoint[];
+  error: number | null;
+}
+
+export interface ChartSubject {
+  runs: SubjectRun[];
+  /** What the overview and the sweeps chart. */
+  metric: MetricKey;
+  /** The costliest first. */
+  kernels: SubjectPart[];
+  kernelCount: number;
+  layers: SubjectPart[];
+  launch?: AlignedLaunch;
+  launchesPerPoint: number;
+  correlation?: { metric: MetricKey; pairs: Correlation[] };
+  normalised?: NormalisedTable;
+  sweep?: Sweep;
+}
+
+export interface SubjectOptions {
+  focus?: Focus;
+  metric?: MetricKey;
+  colors?: ColorSlots;
+  /** Without it there are no charts over time. */
+  loadDetails?: (runId: number, kernelIndex: number) => KernelDetails | undefined;
+}
+
+const MOST_KERNELS = 40;
+const MOST_LAYERS = 60;
+const MOST_POINTS = 400;
+/** More lines than this over one time axis cannot be told apart. */
+const MOST_TIMELINES = 10;
+
+function kernelParts({ runs, groups }: Alignment, scope: Scope, metric: MetricKey): SubjectPart[] {
+  if (scope.focus) {
+    const { focus, name = '', totals } = scope;
+    return scope.group ? [{ name, focus, metrics: totals.map((own) => own?.metrics ?? null) }] : [];
+  }
+  // By share of its own run, so that the kernels of a short run are not crowded out by those of a long one.
+  const share = (metrics: Metrics | undefined, run: Run): number => {
+    const key = run.metrics[metric] === undefined ? leadingMetric([run]) : metric;
+    return (metrics?.[key] ?? 0) / (run.metrics[key] || 1);
+  };
+  const costliest = topBy(groups, MOST_KERNELS, (group) =>
+    sum(runs.keys(), (run) => share(group.runs[run]?.metrics, runs[run])),
+  );
+  return costliest.map((group) => ({
+    name: group.name,
+    focus: focusOnGroup(runs, group),
+    metrics: group.runs.map((folded) => folded?.metrics ?? null),
+  }));
+}
+
+function layerParts({ runs, layers }: Alignment): SubjectPart[] {
+  return layers.slice(0, MOST_LAYERS).map((row) => ({
+    name: row.name,
+    focus: focusOn('layer', runs, row.runs),
+    metrics: row.runs.map((index, run) => (index === null ? null : runs[run].layers[index].metrics)),
+  }));
+}
+
+function binnedMeans(values: (number | undefined)[], binSize: number): number[] | undefined {
+  if (values.length < 2 || values.every((value) => value === undefined)) return undefined;
+  return Array.from({ length: Math.ceil(values.length / binSize) }, (_, bin) => {
+    const members = values.slice(bin * binSize, (bin + 1) * binSize);
+    return sum(members, (value) => value) / members.length;
+  });
+}
+
+function correlate({ runs, groups }: Alignment, scope: Scope): ChartSubject['correlation'] {
+  const pairings = pairWithMeasured(runs, groups);
+  const metric = pairings.every(({ measured }) => runs[measured].metrics.cycles) ? 'cycles' : 'durationNs';
+  const pairs = pairings.flatMap((pairing): Correlation[] => {
+    const all = correlationPoints(runs, scope.group ? [scope.group] : groups, pairing, metric);
+    if (all.length === 0) return [];
+    const step = Math.ceil(all.length / MOST_POINTS);
+    const points = all.filter((_, at) => at % step === 0);
+    return [{ run: pairing.simulated, points, error: summariseError(all, metric).error }];
+  });
+  return pairs.length > 0 ? { metric, pairs } : undefined;
+}
+
+export function chartSubject(alignment: Alignment, options: SubjectOptions = {}): ChartSubject {
+  const { runs } = alignment;
+  const { metric = leadingMetric(runs), colors = assignColors(runs.map((run) => run.id)), loadDetails } = options;
+  const scope = scopeOf(alignment, options.focus);
+  const launch = detailedLaunch(alignment, scope);
+  const labels = runLabels(runs);
+  const launches = runs.map(({ kernels }, run) =>
+    scope.group ? (scope.group.runs[run]?.kernelIndices ?? []).map((index) => kernels[index]) : kernels,
+  );
+  const launchesPerPoint = Math.max(1, ...launches.map(({ length }) => Math.ceil(length / MOST_POINTS)));
+  const normalised = normalise(runs, metric);
+  return {
+    runs: runs.map((run, position) => {
+      const kernelIndex = launch?.kernelIndices[position] ?? null;
+      const isTimed = run.kind === 'simulated' && position < MOST_TIMELINES;
+      const details = isTimed && kernelIndex !== null ? loadDetails?.(run.id, kernelIndex) : undefined;
+      const totals = scope.totals[position] ?? { metrics: {} };
+      const singles = launches[position].filter((kernel) => (kernel.calls ?? 1) === 1);
+      return {
+        ...totals,
+        id: run.id,
+        label: labels[position],
+        colorSlot: colors[run.id],
+        levels: scope.focus ? (totals.layer?.levels ?? []) : run.levels,
+        peaks: run.provenance.peaks,
+        timeline: details?.timeline,
+        blocks: details?.blocks,
+        launchValues: binnedMeans(
+          singles.map((kernel) => kernel.metrics[metric]),
+          launchesPerPoint,
+        ),
+      };
+    }),
+    metric,
+    kernels: kernelParts(alignment, scope, metric),
+    kernelCount: scope.focus ? 1 : alignment.groups.length,
+    layers: layerParts(alignment),
+    launch,
+    launchesPerPoint,
+    correlation: correlate(alignment, scope),
+    normalised: normalised.rows.length > 1 && normalised.configurations.length > 1 ? normalised : undefined,
+    sweep: findSweep(runs, (position) => scope.totals[position]?.metrics[metric]),
+  };
+}

@@ -1,0 +1,170 @@
+import { formatCapacity, formatExact } from '../format';
+import { type MetricKey, METRICS } from '../metrics';
+import { columns } from './bars';
+import { metricScale } from './by-part';
+import type { Canvas, Chart, Drawing } from './chart';
+import { categoryAxis, figure, formatPrecise, formatTick, itemTooltip, tooltipHtml, type ValueScale } from './frame';
+import { paretoFront, plot, type PlotSeries } from './plot';
+import type { ChartSubject } from './subject';
+import type { Setting, Sweep, SweepPoint } from './sweep-points';
+import { partColor } from './theme';
+
+/** Of each kind that is drawn once for every workload. */
+const MOST_CHARTS = 4;
+
+function isCapacity(key: string): boolean {
+  return /bytes$/i.test(key);
+}
+
+/** A setting's value as people say it: 25 MiB for `l2.sizeBytes`. */
+export function formatSetting(key: string, value: Setting): string {
+  if (typeof value !== 'number') return String(value);
+  return isCapacity(key) ? formatCapacity(value) : formatExact(value);
+}
+
+function valuesOf(points: SweepPoint[], axis: number): Setting[] {
+  const values = [...new Set(points.map((point) => point.settings[axis]))];
+  return values.sort((a, b) => (typeof a === 'number' && typeof b === 'number' ? a - b : 0));
+}
+
+function settingScale(key: string, values: number[]): ValueScale {
+  const [min, max] = [values[0], values[values.length - 1]];
+  const unit = isCapacity(key) ? 'capacity' : 'ratio';
+  return min > 0 && max / min >= 8 ? { name: key, unit, logBase: 2, min, max } : { name: key, unit, min, max };
+}
+
+/** Groups the points that agree in everything but the free settings, under a name that says what they agree in. */
+function slices({ keys, points }: Sweep, freeAxes: number[]): [name: string, points: SweepPoint[]][] {
+  const fixed = [...keys.keys()].filter((axis) => !freeAxes.includes(axis));
+  const nameOf = ({ family, settings }: SweepPoint): string =>
+    [family, ...fixed.map((axis) => `${keys[axis]} ${formatSetting(keys[axis], settings[axis])}`)].join(' · ');
+  return [...Map.groupBy(points, nameOf)].filter(([, members]) =>
+    freeAxes.every((axis) => valuesOf(members, axis).length > 1),
+  );
+}
+
+function curves(sweep: Sweep, axis: number, metric: MetricKey): Chart[] {
+  const key = sweep.keys[axis];
+  const lines = slices(sweep, [axis]);
+  if (lines.length === 0) return [];
+  const steps = valuesOf(
+    lines.flatMap(([, points]) => points),
+    axis,
+  );
+  const { label } = METRICS[metric];
+  // Workloads differ by orders of magnitude, and would flatten each other's curves.
+  const relative = new Set(lines.map(([, points]) => points[0].family)).size > 1;
+  const scale = relative ? { name: `${label} ÷ first point`, unit: 'ratio' } : metricScale(metric);
+  const rows = lines.map(([name, points]) => {
+    const values = steps.map((step) => points.find((point) => point.settings[axis] === step)?.value);
+    const divisor = (relative && values.find(Boolean)) || 1;
+    return { name, values: values.map((value) => (value === undefined ? undefined : value / divisor)) };
+  });
+  const draw = (canvas: Canvas): Drawing => {
+    const series = rows.map((row, at) => ({ ...row, color: partColor(canvas.theme, at * 3) }));
+    if (!steps.every((step) => typeof step === 'number'))
+      return columns(canvas, { categories: steps.map((step) => ({ name: String(step) })), series, scale });
+    return plot(canvas, {
+      x: settingScale(key, steps),
+      y: scale,
+      series: series.map(({ name, color, values }) => ({
+        name,
+        color,
+        mark: 'joined',
+        points: values.flatMap((y, at) => (y === undefined ? [] : [{ x: steps[at], y }])),
+      })),
+    });
+  };
+  const caption = 'The ticked runs that differ in this setting alone, side by side.';
+  return [{ id: `sweep-curve-${axis + 1}`, title: `${label} against ${key}`, caption, draw }];
+}
+
+function drawGrid(canvas: Canvas, keys: string[], points: SweepPoint[], metric: MetricKey): Drawing {
+  const { theme } = canvas;
+  const { label, unit } = METRICS[metric];
+  const steps = [0, 1].map((axis) => valuesOf(points, axis));
+  const [xAxis, yAxis] = steps.map((values, axis) => {
+    const names = values.map((value) => formatSetting(keys[axis], value));
+    return categoryAxis(theme, names, keys[axis]);
+  });
+  const values = points.map((point) => point.value);
+  const [min, max] = [Math.min(...values), Math.max(...values)];
+  return figure(canvas, {
+    heightPx: Math.max(200, 70 + steps[1].length * 34),
+    legend: [],
+    xAxis,
+    yAxis,
+    visualMap: { show: false, min, max: max > min ? max : min + 1, inRange: { color: theme.ramp } },
+    tooltip: itemTooltip((_, at) =>
+      tooltipHtml(
+        `${label}: ${formatPrecise(points[at].value, unit)}`,
+        [0, 1].map((axis) => `${keys[axis]}: ${formatSetting(keys[axis], points[at].settings[axis])}`),
+      ),
+    ),
+    series: {
+      type: 'heatmap',
+      itemStyle: { borderColor: theme.background, borderWidth: 2 },
+      label: { show: true, formatter: ({ dataIndex }) => formatTick(points[dataIndex].value, unit) },
+      data: points.map(({ settings, value }) => [steps[0].indexOf(settings[0]), steps[1].indexOf(settings[1]), value]),
+    },
+  });
+}
+
+function grids(sweep: Sweep, metric: MetricKey): Chart[] {
+  const planes = sweep.keys.length > 1 ? slices(sweep, [0, 1]) : [];
+  // Runs that each change another setting make a cross, not a grid.
+  const filled = planes.filter(
+    ([, points]) => points.length >= valuesOf(points, 0).length + valuesOf(points, 1).length,
+  );
+  return filled.slice(0, MOST_CHARTS).map(([name, points], at) => ({
+    id: `sweep-grid-${at + 1}`,
+    title: `${METRICS[metric].label}: ${name}`,
+    caption: `A cell for each pair of ${sweep.keys[0]} and ${sweep.keys[1]}.`,
+    draw: (canvas) => drawGrid(canvas, sweep.keys, points, metric),
+  }));
+}
+
+/** What more of a resource buys at best, whatever the other settings. */
+function fronts({ keys, points }: Sweep, metric: MetricKey): Chart[] {
+  const axis = keys.findIndex((key) => /(bytes|count)$/i.test(key));
+  const { label, better } = METRICS[metric];
+  if (axis < 0 || keys.length < 2 || better === 'neither') return [];
+  const sign = better === 'lower' ? 1 : -1;
+  const families = [...Map.groupBy(points, (point) => point.family)].filter(
+    ([, members]) => valuesOf(members, axis).length > 1,
+  );
+  return families.slice(0, MOST_CHARTS).map(([family, members], at) => {
+    const dots = members.map(({ settings, value }) => ({
+      x: Number(settings[axis]),
+      y: value,
+      name: keys.map((key, own) => `${key} ${formatSetting(key, settings[own])}`).join(', '),
+    }));
+    const front = paretoFront(dots.map((dot) => ({ ...dot, y: dot.y * sign }))).map((dot) => ({
+      ...dot,
+      y: dot.y * sign,
+    }));
+    return {
+      id: `sweep-front-${at + 1}`,
+      title: `Pareto front: ${family}`,
+      caption: `The line joins the points that no other beats in both ${label.toLowerCase()} and ${keys[axis]}.`,
+      draw: (canvas) => {
+        const series: PlotSeries[] = [
+          { name: 'Points', color: canvas.theme.axisLine, mark: 'dots', points: dots },
+          { name: 'Pareto front', color: partColor(canvas.theme, 3), mark: 'dots', points: front },
+          { name: 'Pareto front', color: partColor(canvas.theme, 3), mark: 'guide', points: front },
+        ];
+        const x = settingScale(keys[axis], valuesOf(members, axis).map(Number));
+        return plot(canvas, { x, y: { ...metricScale(metric), fit: true }, series });
+      },
+    };
+  });
+}
+
+export function sweepCharts({ sweep, metric }: ChartSubject): Chart[] {
+  if (!sweep) return [];
+  return [
+    ...sweep.keys.flatMap((_, axis) => curves(sweep, axis, metric)),
+    ...grids(sweep, metric),
+    ...fronts(sweep, metric),
+  ];
+}

@@ -1,0 +1,44 @@
+import { configurationDifferences } from '../compare/values';
+import type { Configuration, Run } from '../run';
+
+export type Setting = Configuration[string];
+
+export interface SweepPoint {
+  /** Points of one workload on one device can be joined by a line. */
+  family: string;
+  /** In the order of `Sweep.keys`. */
+  settings: Setting[];
+  value: number;
+}
+
+/** Modelled runs that differ in a few settings, whether a sweep made them or What if did. */
+export interface Sweep {
+  keys: string[];
+  points: SweepPoint[];
+}
+
+const MOST_KEYS = 4;
+const FEWEST_POINTS = 3;
+
+export function findSweep(runs: readonly Run[], valueAt: (position: number) => number | undefined): Sweep | undefined {
+  const modelled = runs.filter(
+    ({ kind, provenance }, position) =>
+      (kind === 'simulated' || kind === 'accelerator') && provenance.configuration && valueAt(position) !== undefined,
+  );
+  const severalDevices = new Set(modelled.map((run) => run.provenance.device)).size > 1;
+  const families = Map.groupBy(modelled, ({ workload, provenance }) =>
+    severalDevices ? `${workload} · ${provenance.device}` : workload,
+  );
+  const swept = [...families]
+    .map(([family, members]) => ({ family, members, differences: configurationDifferences(members) }))
+    .filter(({ differences }) => differences.length > 0 && differences.length <= MOST_KEYS);
+  const keys = [...new Set(swept.flatMap(({ differences }) => differences.map(({ key }) => key)))];
+  const points = swept.flatMap(({ family, members }) =>
+    members.map((run) => ({
+      family,
+      settings: keys.map((key) => run.provenance.configuration?.[key] ?? 'unset'),
+      value: valueAt(runs.indexOf(run)) ?? 0,
+    })),
+  );
+  return keys.length <= MOST_KEYS && points.length >= FEWEST_POINTS ? { keys, points } : undefined;
+}

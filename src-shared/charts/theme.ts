@@ -1,0 +1,66 @@
+export interface ChartTheme {
+  background: string;
+  text: string;
+  mutedText: string;
+  gridLine: string;
+  axisLine: string;
+  /** One per run. The first six are Okabe and Ito's, which stay apart under every common colour blindness. */
+  runs: string[];
+  /** Parts of a whole: opcode classes, stall reasons, levels. Paul Tol's muted and light schemes, alternating in lightness. */
+  parts: string[];
+  /** From few to many; it also reads in grey. */
+  ramp: string[];
+}
+
+export const CHART_FONT = "'Inter Variable', Inter, Helvetica, Arial, sans-serif";
+
+// prettier-ignore
+export const LIGHT_THEME: ChartTheme = {
+  background: '#ffffff',
+  text: '#1f2430',
+  mutedText: '#5b6373',
+  gridLine: '#e9ecf1',
+  axisLine: '#b4bac6',
+  runs: ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#5d4ea8', '#999933', '#882255', '#6b7280'],
+  parts: ['#44aa99', '#bbcc33', '#ddcc77', '#cc6677', '#332288', '#88ccee', '#aa4499', '#ee8866', '#117733', '#ffaabb', '#4477aa', '#882255', '#aaaaaa'],
+  ramp: ['#b7d9ee', '#6fb1d8', '#3a7dbf', '#463c96', '#2b0b4d'],
+};
+
+// prettier-ignore
+export const DARK_THEME: ChartTheme = {
+  background: '#1c1f26',
+  text: '#e3e6ec',
+  mutedText: '#a2aab8',
+  gridLine: '#2c313b',
+  axisLine: '#525a69',
+  runs: ['#3d9be0', '#f0ad1f', '#1fbd8f', '#de8fba', '#9ad6f7', '#ee7733', '#a092ec', '#c2c24f', '#d1508f', '#9ca3af'],
+  parts: ['#44aa99', '#bbcc33', '#ddcc77', '#cc6677', '#7f70dd', '#88ccee', '#c45cb3', '#ee8866', '#2f9e55', '#ffaabb', '#5588bb', '#b04070', '#8a8f98'],
+  ramp: ['#39457e', '#31688e', '#21918c', '#5ec962', '#fde725'],
+};
+
+const RUN_COLOR_COUNT = LIGHT_THEME.runs.length;
+
+/** Each run's place in `ChartTheme.runs`, by its id. */
+export type ColorSlots = Record<number, number>;
+
+/**
+ * A run's colour follows from its id, unless a run shown beside it has that colour already. Runs in `kept` hold on to
+ * theirs, so that nothing changes colour while it is on the screen.
+ */
+export function assignColors(runIds: readonly number[], kept: ColorSlots = {}): ColorSlots {
+  const slots: ColorSlots = {};
+  for (const id of runIds) if (id in kept) slots[id] = kept[id];
+  const taken = new Set(Object.values(slots));
+  for (const id of runIds.filter((id) => !(id in slots)).toSorted((a, b) => a - b)) {
+    if (taken.size === RUN_COLOR_COUNT) taken.clear();
+    let slot = (id - 1) % RUN_COLOR_COUNT;
+    while (taken.has(slot)) slot = (slot + 1) % RUN_COLOR_COUNT;
+    taken.add(slot);
+    slots[id] = slot;
+  }
+  return slots;
+}
+
+export function partColor(theme: ChartTheme, index: number): string {
+  return theme.parts[index % theme.parts.length];
+}

@@ -1,0 +1,37 @@
+import { maxBy } from '../collections';
+import { alignKernels, alignLayers, type KernelGroup, type LayerRow } from '../compare/align';
+import type { MetricKey } from '../metrics';
+import type { Run } from '../run';
+
+/** The runs that are shown together, the baseline first, with their kernels and layers lined up. */
+export interface Alignment {
+  runs: readonly Run[];
+  groups: KernelGroup[];
+  layers: LayerRow[];
+}
+
+export function align(runs: readonly Run[]): Alignment {
+  return { runs, groups: alignKernels(runs), layers: alignLayers(runs) };
+}
+
+const COST_METRICS: MetricKey[] = [
+  'energyPj',
+  'cycles',
+  'durationNs',
+  'warpInstructions',
+  'threadInstructions',
+  'memoryRequests',
+  'eventsPerSecond',
+  'powerW',
+];
+
+/** What the runs are best ranked by: the first of these measures that most of them have. */
+export function leadingMetric(runs: readonly Pick<Run, 'metrics'>[]): MetricKey {
+  return maxBy(COST_METRICS, (key) => runs.filter((run) => run.metrics[key] !== undefined).length) ?? 'cycles';
+}
+
+/** The runs' names, with the id added where two share one. */
+export function runLabels(runs: readonly Pick<Run, 'id' | 'name'>[]): string[] {
+  const byName = Map.groupBy(runs, (run) => run.name);
+  return runs.map(({ id, name }) => (byName.get(name)?.length === 1 ? name : `${name} #${id}`));
+}

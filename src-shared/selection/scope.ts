@@ -1,0 +1,140 @@
+/** The part of the selected runs that the views show: everything, one kernel, one launch of it, or one layer. */
+import type { Layer } from '../accelerator';
+import { maxBy, sum } from '../collections';
+import { alignLaunches, type KernelGroup } from '../compare/align';
+import { type KernelTotals, totalKernels } from '../compare/totals';
+import { type Measured, wholeRun } from '../compare/values';
+import type { Kernel } from '../kernel';
+import type { Metrics } from '../metrics';
+import type { Run } from '../run';
+import { type Alignment, leadingMetric } from './alignment';
+
+/** Points into one run, so that it keeps its meaning while others are ticked and unticked. */
+export interface Focus {
+  /** `kernel` is every launch of the kernel that launch `index` runs. */
+  kind: 'kernel' | 'launch' | 'layer';
+  runId: number;
+  index: number;
+}
+
+export interface ScopeTotals extends Measured, Partial<Omit<KernelTotals, 'metrics'>> {
+  power?: Record<string, number>;
+  layer?: Layer;
+}
+
+export interface Scope {
+  /** Absent for everything, also where the focus points to no selected run. */
+  focus?: Focus;
+  name?: string;
+  group?: KernelGroup;
+  /** Which launch of the group, from 0. */
+  occurrence?: number;
+  /** By run; null where a run lacks the kernel or layer. */
+  totals: (ScopeTotals | null)[];
+}
+
+/** One launch, as the runs have it. */
+export interface AlignedLaunch {
+  name: string;
+  occurrence: number;
+  occurrences: number;
+  /** By run, in its `kernels`. */
+  kernelIndices: (number | null)[];
+}
+
+/** The focus on the first run that has the kernel, launch or layer. */
+export function focusOn(
+  kind: Focus['kind'],
+  runs: readonly Pick<Run, 'id'>[],
+  indices: readonly (number | null | undefined)[],
+): Focus {
+  const position = indices.findIndex((index) => typeof index === 'number');
+  return { kind, runId: runs[position].id, index: indices[position] ?? 0 };
+}
+
+export function focusOnGroup(runs: readonly Run[], group: KernelGroup): Focus {
+  const firstLaunches = group.runs.map((folded) => folded?.kernelIndices[0]);
+  return focusOn('kernel', runs, firstLaunches);
+}
+
+/** Watts by component, weighted by how long each launch ran. */
+function meanPower(kernels: readonly Kernel[]): Record<string, number> | undefined {
+  const powered = kernels.filter((kernel) => kernel.power);
+  if (powered.length === 0) return undefined;
+  const weightOf = (kernel: Kernel): number => kernel.metrics.cycles || 1;
+  const total = sum(powered, weightOf);
+  const watts = new Map<string, number>();
+  for (const kernel of powered)
+    for (const [name, value] of Object.entries(kernel.power ?? {}))
+      watts.set(name, (watts.get(name) ?? 0) + (value * weightOf(kernel)) / total);
+  return Object.fromEntries(watts);
+}
+
+function wholeScope({ runs, groups }: Alignment): Scope {
+  const totals = runs.map((run, position): ScopeTotals => {
+    // Adding up the groups spares a second pass over every launch.
+    const folded = groups.flatMap(({ name, runs }) => {
+      const own = runs[position];
+      return own ? [{ name, displayName: name, ...own }] : [];
+    });
+    const { metrics, extras } = wholeRun(run);
+    const layer = run.layers.length === 1 ? run.layers[0] : undefined;
+    return { ...totalKernels(folded), metrics, extras, power: meanPower(run.kernels), layer };
+  });
+  return { totals };
+}
+
+function layerScope({ runs, layers }: Alignment, focus: Focus, position: number): Scope | undefined {
+  const row = layers.find((candidate) => candidate.runs[position] === focus.index);
+  if (!row) return undefined;
+  const totals = row.runs.map((index, run) => {
+    const layer = index === null ? undefined : runs[run].layers[index];
+    return layer ? { metrics: layer.metrics, extras: layer.extras, layer } : null;
+  });
+  return { focus, name: row.name, totals };
+}
+
+function kernelScope({ runs, groups }: Alignment, focus: Focus, position: number): Scope | undefined {
+  const group = groups.find((candidate) => candidate.runs[position]?.kernelIndices.includes(focus.index));
+  if (!group) return undefined;
+  const launches = focus.kind === 'launch' ? alignLaunches(runs, group) : [];
+  const occurrence = launches.findIndex((indices) => indices[position] === focus.index);
+  const totals = group.runs.map((folded, run): ScopeTotals | null => {
+    const indices = occurrence < 0 ? (folded?.kernelIndices ?? []) : [launches[occurrence][run]];
+    const kernels = indices.flatMap((index) => (index === null ? [] : [runs[run].kernels[index]]));
+    if (!folded || kernels.length === 0) return null;
+    const { calls, metrics, stalls, opcodes, activeLanes } = occurrence < 0 ? folded : totalKernels(kernels);
+    const extras = kernels.length === 1 ? kernels[0].extras : undefined;
+    return { calls, metrics, stalls, opcodes, activeLanes, extras, power: meanPower(kernels) };
+  });
+  return { focus, name: group.name, group, occurrence: occurrence < 0 ? undefined : occurrence, totals };
+}
+
+export function scopeOf(alignment: Alignment, focus?: Focus): Scope {
+  const position = alignment.runs.findIndex((run) => run.id === focus?.runId);
+  if (!focus || position < 0) return wholeScope(alignment);
+  return (focus.kind === 'layer' ? layerScope : kernelScope)(alignment, focus, position) ?? wholeScope(alignment);
+}
+
+/** Listings and timelines belong to one launch: the one in focus, or else the costliest of the costliest kernel. */
+export function detailedLaunch({ runs, groups }: Alignment, scope: Scope): AlignedLaunch | undefined {
+  if (scope.focus?.kind === 'layer') return undefined;
+  const metric = leadingMetric(runs.filter((run) => run.kernels.length > 0));
+  // Only a run with a trace has a listing, so such runs decide.
+  const traced = runs.map((run) => run.traceKind !== undefined);
+  const cost = (parts: ({ metrics: Metrics } | null)[]): number =>
+    sum(parts.keys(), (run) => {
+      const part = parts[run];
+      return part && (traced[run] || !traced.includes(true)) ? 1 + (part.metrics[metric] ?? 0) : 0;
+    });
+  const group = scope.group ?? maxBy(groups, (candidate) => cost(candidate.runs));
+  if (!group) return undefined;
+  const launches = alignLaunches(runs, group);
+  const occurrence =
+    scope.occurrence ??
+    maxBy(launches.keys(), (at) =>
+      cost(launches[at].map((index, run) => (index === null ? null : runs[run].kernels[index]))),
+    );
+  if (occurrence === undefined) return undefined;
+  return { name: group.name, occurrence, occurrences: launches.length, kernelIndices: launches[occurrence] };
+}
