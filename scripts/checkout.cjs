@@ -60,4 +60,11 @@ function build(parts) {
   }
 }
 
-module.exports = { ROOT, build, installPackages, toolPath };
+/** Writes the library's declarations. */
+function declareTypes() {
+  run(process.execPath, [toolPath('typescript', 'tsc'), '--project', 'tsconfig.library.json'], ROOT);
+  // Their imports have no extensions, which TypeScript accepts of Node packages only where they are CommonJS.
+  writeFileSync(join(ROOT, 'out', 'types', 'package.json'), '{ "type": "commonjs" }\n');
+}
+
+module.exports = { ROOT, build, declareTypes, installPackages, toolPath };

@@ -1,10 +1,20 @@
 /** The npm scripts. Each finds a suitable Node, installs and builds first, so a fresh clone needs no step before it. */
+const { spawnSync } = require('node:child_process');
 const { delimiter, dirname, join } = require('node:path');
 const { findNode, handOver, isSuitableNode, reportFailure } = require('./runtime.cjs');
 
+/** A package, its command and the arguments. */
+const LINTERS = [
+  ['typescript', 'tsc'],
+  ['typescript', 'tsc', '--project', 'scripts'],
+  ['eslint', 'eslint', '--max-warnings', '0', '.'],
+  ['prettier', 'prettier', '--check', '.'],
+  ['dependency-cruiser', 'depcruise', 'src-main', 'src-renderer', 'src-shared'],
+];
+
 /** @type {(args: string[]) => void} */
 function runTask([task, ...args]) {
-  const { ROOT, build, installPackages, toolPath } = require('./checkout.cjs');
+  const { ROOT, build, declareTypes, installPackages, toolPath } = require('./checkout.cjs');
   /** @type {(...args: string[]) => void} */
   const node = (...args) => handOver(process.execPath, args);
   /** @type {(...args: string[]) => void} */
@@ -21,6 +31,19 @@ function runTask([task, ...args]) {
     cli: () => warpscope(...args),
     test: () => node(toolPath('vitest'), 'run', ...args),
     bench: () => node(toolPath('vitest'), 'run', '--config', 'vitest.bench.config.ts', ...args),
+    lint: () => {
+      const failed = LINTERS.filter(([name, command, ...flags]) => {
+        console.log(`> ${command} ${flags.join(' ')}`);
+        return spawnSync(process.execPath, [toolPath(name, command), ...flags], { stdio: 'inherit' }).status !== 0;
+      });
+      process.exitCode = failed.length > 0 ? 1 : 0;
+    },
+    dist: () => node(toolPath('electron-builder'), ...require('./window.cjs').prepareDistribution(), ...args),
+    // npm runs this for `npm pack`, and for an install from a git URL.
+    prepare: () => {
+      build(['main', 'window']);
+      declareTypes();
+    },
   };
   installPackages();
   tasks[task]();

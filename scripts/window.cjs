@@ -1,5 +1,6 @@
 /** Starts Electron, and a virtual display for the tests that drive it. */
-const { spawn } = require('node:child_process');
+const { execFileSync, spawn } = require('node:child_process');
+const { dirname } = require('node:path');
 const { ROOT, build } = require('./checkout.cjs');
 const { findElectron, findXvfb } = require('./install.cjs');
 const { SetupError, handOver } = require('./runtime.cjs');
@@ -39,4 +40,16 @@ async function prepareWindow() {
   return () => void server.kill();
 }
 
-module.exports = { openWindow, prepareWindow };
+/** Builds the window, and returns the arguments with which electron-builder packs the Electron that is at hand. */
+function prepareDistribution() {
+  build(['main', 'window']);
+  const electron = findElectron();
+  // electron-builder finds the official build where the electron package left it.
+  if (electron.includes('node_modules')) return [];
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1' };
+  const version = execFileSync(electron, ['-p', 'process.versions.electron'], { env, encoding: 'utf8' }).trim();
+  console.error(`warpscope: packing Electron ${version} as a folder; installers need downloads from GitHub`);
+  return ['--dir', `--config.electronDist=${dirname(electron)}`, `--config.electronVersion=${version}`];
+}
+
+module.exports = { openWindow, prepareDistribution, prepareWindow };
