@@ -1,0 +1,29 @@
+import { InputError } from '../../src-shared/diagnostic';
+import type { ModelRequest } from '../../src-shared/jobs';
+import type { EngineContext, RunDraft } from '../engine';
+import { findFault } from './model/validity';
+import { describeLayer, describeRun } from './report';
+import { readSpecificationFiles } from './spec/layer-files';
+import { readSpecification } from './spec/specification';
+
+/** Prices the mapping that the files give, as timeloop-model does. */
+export async function evaluateMapping(request: ModelRequest, context: EngineContext): Promise<RunDraft> {
+  const files = await readSpecificationFiles(request.paths, true);
+  const specifications = files.layers.map(({ documents }) => readSpecification(documents));
+  const layers = specifications.map((specification, index) => {
+    const { name } = files.layers[index];
+    context.progress({ fraction: index / specifications.length, step: name });
+    const stated = specification.readMapping();
+    const fault = findFault(specification.design, stated.mapping);
+    if (fault) throw new InputError(fault.reason, stated.placeOf(fault.level, fault.kind));
+    return describeLayer(name, specification.design, stated.mapping);
+  });
+  const diagnostics = specifications.flatMap((specification) => specification.diagnostics);
+  return describeRun({
+    files,
+    architecture: specifications[0].design.architecture,
+    layers,
+    diagnostics,
+    name: request.name,
+  });
+}

@@ -1,0 +1,1 @@
+export { evaluateMapping } from './evaluate-mapping';

@@ -1,0 +1,81 @@
+/** One tensor's reads, fills and updates at every level. */
+import { has, iterations, type Design, type Mapping } from '../design';
+import type { NestedLevel } from './nest';
+import { pointStrides, tileWords } from './tiles';
+import { countTraffic, type Traffic } from './traffic';
+
+/** Words, for one instance. */
+export interface Accesses {
+  reads: number;
+  fills: number;
+  updates: number;
+  tileSize: number;
+}
+
+/** As if every level kept the tensor. */
+function trafficByLevel(
+  { problem, architecture, reuseLimits }: Design,
+  mapping: Mapping,
+  nest: NestedLevel[],
+  index: number,
+): Traffic[] {
+  const tensor = problem.tensors[index];
+  const strides = pointStrides(tensor, problem.bounds);
+  return nest.map(({ childExtents, spatial, temporal }, level) =>
+    countTraffic({
+      tensor,
+      strides,
+      childExtents,
+      spatial,
+      temporal,
+      meshWidth: Math.max(architecture.levels[level].fanoutX, iterations(spatial.slice(0, mapping[level].loopsAlongX))),
+      childHolds: level > 0 && !has(reuseLimits[level - 1].noTemporalReuse, index),
+      hasMulticast: !has(reuseLimits[level].noMulticast, index),
+      hasLinks: !has(reuseLimits[level].noLinks, index),
+    }),
+  );
+}
+
+/** A level that bypasses the tensor passes its demand on, with the multicast that its own tiles would have had. */
+function passDemandOutward(traffic: Traffic[], nest: NestedLevel[], keeps: boolean[]): void {
+  for (let level = 1; level < nest.length; level++) {
+    if (keeps[level - 1]) continue;
+    traffic[level].accesses *= (traffic[level - 1].accesses * nest[level].children) / traffic[level].deliveries;
+    traffic[level].linked = 0;
+  }
+}
+
+/** By level; undefined where the tensor is bypassed. */
+export function countAccesses(
+  design: Design,
+  mapping: Mapping,
+  nest: NestedLevel[],
+  index: number,
+): (Accesses | undefined)[] {
+  const tensor = design.problem.tensors[index];
+  const keeps = mapping.map((level) => has(level.keeps, index));
+  const home = keeps.lastIndexOf(true);
+  const traffic = trafficByLevel(design, mapping, nest, index);
+  passDemandOutward(traffic, nest, keeps);
+
+  const accesses = new Array<Accesses | undefined>(nest.length);
+  // The words that an instance ever sees. The first update of each needs no read.
+  let partition = tileWords(tensor, design.problem.bounds);
+  for (let level = nest.length - 1; level >= 0; level--) {
+    const tileSize = tileWords(tensor, nest[level].extents);
+    const parent = nest.at(level + 1);
+    if (parent) partition = Math.floor((partition * tileSize) / tileWords(tensor, parent.meshExtents));
+    if (!keeps[level]) continue;
+
+    const own = traffic[level].accesses;
+    const fromPeers = parent ? traffic[level + 1].linked / nest[level].usedInstances : 0;
+    const arriving = parent ? traffic[level + 1].deliveries / parent.children + fromPeers : 0;
+    const elided = has(design.reuseLimits[level].readsBeforeFirstUpdate, index) ? 0 : partition;
+    const counts = tensor.isReadWrite
+      ? { reads: Math.round(own + fromPeers - elided), fills: Math.round(arriving - elided), updates: Math.round(own) }
+      : { reads: Math.round(own + fromPeers), fills: Math.floor(arriving), updates: 0 };
+    const fills = level === home ? 0 : Math.max(0, counts.fills);
+    accesses[level] = { reads: Math.max(0, counts.reads), fills, updates: counts.updates, tileSize };
+  }
+  return accesses;
+}

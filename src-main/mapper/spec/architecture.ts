@@ -1,0 +1,110 @@
+/** Turns components and their attributes into the levels that the model works with. */
+import type { Architecture, Component, Problem, StorageLevel } from '../design';
+import type { ComponentSpec } from './components';
+import type { Field } from './field';
+import type { Geometry, PriceList } from './prices';
+import { Scope } from './scope';
+
+const DEFAULT_WORD_BITS = 16;
+/** The model places each child of a level on its mesh. The largest real arrays have 65,536. */
+const MAX_FANOUT = 2 ** 20;
+
+function wordBitsOf({ attributes }: ComponentSpec): number {
+  return attributes.findCount('word_bits', 'word_width', 'datawidth') ?? DEFAULT_WORD_BITS;
+}
+
+function readMesh({ name, field, instances, meshX, meshY }: ComponentSpec): Component {
+  const alongX = meshX ?? instances / (meshY ?? 1);
+  const alongY = meshY ?? instances / alongX;
+  if (!Number.isInteger(alongX) || !Number.isInteger(alongY) || alongX * alongY !== instances) {
+    const stated = [meshX && `meshX ${meshX}`, meshY && `meshY ${meshY}`].filter(Boolean).join(' and ');
+    field.fail(`the ${instances} instances of ${name} do not fill a mesh with ${stated}`);
+  }
+  return { name, place: field.place, instances, meshX: alongX, meshY: alongY };
+}
+
+function readGeometry(component: ComponentSpec): Geometry {
+  const { name, attributes, className } = component;
+  const wordBits = wordBitsOf(component);
+  const statedBlock = attributes.findCount('block_size', 'n_words');
+  const statedCluster = attributes.findCount('cluster_size');
+  const width = attributes.find('width', 'memory_width', 'data_storage_width');
+  const rowWords = width && attributes.count(width) / wordBits;
+  const blockWords = statedBlock ?? (rowWords ? rowWords / (statedCluster ?? 1) : 1);
+  const clusterSize = statedCluster ?? (rowWords ? rowWords / blockWords : 1);
+  if (width && !(Number.isInteger(blockWords) && Number.isInteger(clusterSize))) {
+    width.fail(
+      `the width of ${name}, ${attributes.count(width)} bits, is no whole number of blocks of ${wordBits}-bit words`,
+    );
+  }
+  const depth = attributes.findNumber('depth', 'memory_depth', 'data_storage_depth');
+  const sizeKb = attributes.findNumber('sizeKB') ?? Infinity;
+  const sizeWords =
+    attributes.findNumber('entries') ??
+    (depth === undefined ? Math.floor((sizeKb * 8192) / wordBits) : depth * blockWords);
+  const isDram = className.includes('DRAM') || attributes.find('technology')?.value === 'DRAM';
+  return { wordBits, blockWords, clusterSize, sizeWords, isDram };
+}
+
+function positive(attributes: Scope, key: string): number | undefined {
+  const value = attributes.findNumber(key);
+  return value === 0 ? attributes.find(key)?.fail(`${key} must be above 0`) : value;
+}
+
+function readBandwidth(attributes: Scope): StorageLevel['bandwidth'] {
+  const half = (positive(attributes, 'bandwidth') ?? Infinity) / 2;
+  return {
+    read: positive(attributes, 'read_bandwidth') ?? half,
+    write: positive(attributes, 'write_bandwidth') ?? half,
+    shared: positive(attributes, 'shared_bandwidth') ?? Infinity,
+  };
+}
+
+function readFanout(component: ComponentSpec, own: Component, child: Component): [x: number, y: number] {
+  const [x, y] = [child.meshX / own.meshX, child.meshY / own.meshY];
+  if (!Number.isInteger(x) || !Number.isInteger(y)) {
+    const size = ({ name, meshX, meshY }: Component): string => `${name} (${meshX} by ${meshY})`;
+    component.field.fail(`the mesh of ${size(child)} is no multiple of the mesh of ${size(own)} outside it`);
+  }
+  return x * y <= MAX_FANOUT ? [x, y] : component.field.fail(`${own.name} fans out to more than 2^20 instances`);
+}
+
+export function readArchitecture(
+  name: string,
+  section: Field,
+  components: ComponentSpec[],
+  problem: Problem,
+  priceList: PriceList,
+): Architecture {
+  const [unit, secondUnit] = components.filter(({ kind }) => kind === 'arithmetic') as (ComponentSpec | undefined)[];
+  if (!unit) return section.fail('the architecture has no arithmetic unit: no class contains "mac" or "compute"');
+  secondUnit?.field.fail(`${secondUnit.name} is a second arithmetic level, and there can be only one`);
+  const arithmetic = { ...readMesh(unit), computePj: priceList.computePj(unit, wordBitsOf(unit)) };
+
+  const storage = components.filter(({ kind }) => kind === 'storage').reverse();
+  const names = storage.map((component) => component.name);
+  const meshes = storage.map(readMesh);
+  const levels = storage.map((component, index): StorageLevel => {
+    const { attributes } = component;
+    const geometry = readGeometry(component);
+    const [fanoutX, fanoutY] = readFanout(component, meshes[index], meshes[index - 1] ?? arithmetic);
+    const capacityWords = Math.floor(geometry.sizeWords / (positive(attributes, 'multiple_buffering') ?? 1));
+    const scales = new Scope(attributes.find('per_dataspace_bandwidth_consumption_scale'), attributes);
+    const latency = (key: string): number => attributes.findNumber(key) ?? 0;
+    return {
+      ...meshes[index],
+      fanoutX,
+      fanoutY,
+      capacityWords,
+      minimumWords: capacityWords === Infinity ? 0 : capacityWords * (attributes.findNumber('min_utilization') ?? 0),
+      blockWords: geometry.blockWords,
+      clusters: Math.max(1, Math.floor(component.instances / geometry.clusterSize)),
+      bandwidth: readBandwidth(attributes),
+      bandwidthScales: problem.tensors.map((tensor) => scales.findNumber(tensor.name) ?? 1),
+      latencyCycles: latency('network_fill_latency') + latency('network_drain_latency'),
+      powerGate: attributes.find('power_gated_at')?.indexIn(names, 'storage level') ?? index,
+      prices: priceList.storage(component, geometry),
+    };
+  });
+  return { name, arithmetic, levels };
+}

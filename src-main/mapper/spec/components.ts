@@ -1,0 +1,147 @@
+/** The three ways to write an architecture, each flattened to a list of components from the outermost in. */
+import type { Field } from './field';
+import { Scope } from './scope';
+
+/** Sets of levels are 32-bit masks. Real architectures have up to about 15. */
+const MAX_LEVELS = 30;
+
+export type ComponentKind = 'storage' | 'arithmetic' | 'network' | 'other';
+
+export interface ComponentSpec {
+  name: string;
+  kind: ComponentKind;
+  className: string;
+  field: Field;
+  attributes: Scope;
+  instances: number;
+  meshX?: number;
+  meshY?: number;
+  /** A level that only fans out: it keeps nothing and has no temporal loops. */
+  isFanout?: boolean;
+}
+
+export interface Hierarchy {
+  name?: string;
+  components: ComponentSpec[];
+  /** v0.4: the constraints written inside nodes. Those of a parallel branch bypass whatever they do not keep. */
+  inlineConstraints: { target: string; constraints: Field | undefined; isParallel: boolean; field: Field }[];
+}
+
+const KINDS: [ComponentKind, RegExp][] = [
+  ['storage', /DRAM|SRAM|regfile|smartbuffer|storage/],
+  ['arithmetic', /mac|MAC|compute/],
+  ['network', /XY_NoC|Legacy|ReductionTree|SimpleMulticast/],
+];
+
+export function fanoutLevelName(node: string): string {
+  return `inter_${node}_spatial`;
+}
+
+/** `PE[0..15]` is 16 copies of `PE`. */
+function nameAndCopies(node: Field, scope: Scope): { name: string; copies: number } {
+  const field = node.require('name');
+  const [, name, first, last] = /^([^[]*)\[([^.]+)\.\.(.+)\]$/.exec(field.text()) ?? [];
+  if (name === undefined) return { name: field.text(), copies: 1 };
+  const copies = scope.count(field.with(last), 0) - scope.count(field.with(first), 0) + 1;
+  return copies >= 1 ? { name, copies } : field.fail(`the range of ${field.text()} is empty`);
+}
+
+function classify(node: Field): Pick<ComponentSpec, 'className' | 'kind'> {
+  const className = node.require('class', 'subclass').text();
+  return { className, kind: KINDS.find(([, pattern]) => pattern.test(className))?.[0] ?? 'other' };
+}
+
+function meshedComponent(field: Field, attributes: Scope, copies: number): Omit<ComponentSpec, 'className' | 'kind'> {
+  const { name, copies: own } = nameAndCopies(field, attributes);
+  const instances = attributes.findCount('instances') ?? own * copies;
+  return {
+    name,
+    field,
+    attributes,
+    instances,
+    meshX: attributes.findCount('meshX'),
+    meshY: attributes.findCount('meshY'),
+  };
+}
+
+/** Before v0.2: `arithmetic`, and `storage` from the innermost out. */
+function readFlat(architecture: Field, variables: Scope): Hierarchy {
+  const read = (field: Field, kind: ComponentKind): ComponentSpec => ({
+    ...meshedComponent(field, new Scope(field, variables), 1),
+    kind,
+    className: '',
+  });
+  const storage = architecture
+    .require('storage')
+    .items()
+    .map((level) => read(level, 'storage'));
+  return {
+    components: [...storage.reverse(), read(architecture.require('arithmetic'), 'arithmetic')],
+    inlineConstraints: [],
+  };
+}
+
+/** v0.2 and v0.3: a chain of subtrees, each with local components. */
+function readTree(architecture: Field, variables: Scope): Hierarchy {
+  const hierarchy: Hierarchy = { components: [], inlineConstraints: [] };
+  let copies = 1;
+  for (let node = architecture; ;) {
+    for (const local of node.find('local')?.items() ?? []) {
+      const attributes = new Scope(local.find('attributes'), variables);
+      hierarchy.components.push({ ...meshedComponent(local, attributes, copies), ...classify(local) });
+    }
+    const [child, sibling] = (node.find('subtree')?.items() ?? []) as (Field | undefined)[];
+    sibling?.fail('a subtree may hold one node only: Timeloop models a single chain of levels');
+    if (!child) return hierarchy;
+    const { name, copies: own } = nameAndCopies(child, variables);
+    if (own === 1 && copies === 1) hierarchy.name = name;
+    copies *= own;
+    node = child;
+  }
+}
+
+/** v0.4: a list of tagged nodes, in which a container applies to everything after it. */
+function readNodes(architecture: Field, variables: Scope): Hierarchy {
+  const hierarchy: Hierarchy = { components: [], inlineConstraints: [] };
+  let containers = new Scope(undefined, variables);
+  let meshX = 1;
+  let meshY = 1;
+  const mesh = (): Pick<ComponentSpec, 'meshX' | 'meshY' | 'instances'> => ({ meshX, meshY, instances: meshX * meshY });
+
+  function visit(field: Field, isParallel: boolean): void {
+    if (field.tag === '!Nothing' || field.find('enabled')?.isTrue() === false) return;
+    if (field.tag === '!Pipelined') field.fail('pipelined branches are not modelled');
+    const nested = field.find('nodes');
+    if (nested) return nested.items().forEach((node) => visit(node, field.tag === '!Parallel'));
+
+    const name = field.require('name').text();
+    const attributes = new Scope(field.find('attributes'), containers, true);
+    const spatial = new Scope(field.find('spatial'), attributes);
+    const [alongX, alongY] = [spatial.findCount('meshX') ?? 1, spatial.findCount('meshY') ?? 1];
+    if (alongX * alongY > 1) {
+      const fanout = { name: fanoutLevelName(name), kind: 'storage', className: '', isFanout: true } as const;
+      hierarchy.components.push({ ...fanout, field, attributes: new Scope(undefined), ...mesh() });
+      meshX *= alongX;
+      meshY *= alongY;
+    }
+    const isContainer = field.tag ? field.tag === '!Container' : !field.find('class', 'subclass');
+    if (isContainer) containers = attributes;
+    else hierarchy.components.push({ name, field, attributes, ...classify(field), ...mesh() });
+    if (isContainer && meshX * meshY === 1) hierarchy.name = name;
+    hierarchy.inlineConstraints.push({ target: name, constraints: field.find('constraints'), isParallel, field });
+  }
+
+  visit(architecture, false);
+  return hierarchy;
+}
+
+export function readHierarchy(architecture: Field, variables: Scope): Hierarchy {
+  const read = architecture.find('nodes') ? readNodes : architecture.find('storage') ? readFlat : readTree;
+  const hierarchy = read(architecture, variables);
+  const storage = hierarchy.components.filter(({ kind }) => kind === 'storage');
+  if (storage.length === 0) architecture.fail('the architecture has no storage level');
+  storage.at(MAX_LEVELS)?.field.fail(`an architecture may have at most ${MAX_LEVELS} storage levels`);
+  const repeated = storage.find(({ name }, index) => storage.findIndex((other) => other.name === name) !== index);
+  repeated?.field.fail(`two levels are called ${repeated.name}`);
+  return hierarchy;
+}

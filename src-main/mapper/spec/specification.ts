@@ -1,0 +1,112 @@
+/** Joins the sections of a layer's files, and reads each. */
+import { InputError, type Diagnostic } from '../../../src-shared/diagnostic';
+import type { Objective } from '../../../src-shared/accelerator';
+import type { Constraints, Design } from '../design';
+import { readArchitecture } from './architecture';
+import { readHierarchy } from './components';
+import { inlineDirectives, readConstraints } from './constraints';
+import { DirectiveReader, entriesOf, type Directive } from './directives';
+import type { Field } from './field';
+import { nameOfFile } from './layer-files';
+import { readMapping, type StatedMapping } from './mapping';
+import { PriceList, readEnergyTables } from './prices';
+import { readProblem } from './problem';
+import { Scope } from './scope';
+import { UNMODELLED_TYPES, unmodelledFeatures } from './unmodelled';
+
+export interface Specification {
+  design: Design;
+  diagnostics: Diagnostic[];
+  /** The model needs the first and the search the others, so a fault in one part does not hold up the other's use. */
+  readMapping(): StatedMapping;
+  readConstraints(): Constraints;
+  readObjective(): Objective | undefined;
+}
+
+const CONSTRAINT_SECTIONS = [
+  'architecture_constraints',
+  'arch_constraints',
+  'mapspace_constraints',
+  'mapspace',
+  'constraints',
+];
+const PARALLELISM_TYPES = ['utilization', 'parallelism'];
+const OBJECTIVES: Objective[] = ['edp', 'energy', 'delay'];
+const GENERIC_ARCHITECTURE_NAME = /^(system|chip|top|.*_top_level)$/i;
+
+function builtInPriceNote(components: Set<string>, hasTables: boolean): Diagnostic[] {
+  if (components.size === 0) return [];
+  const names = [...components].join(', ');
+  const cause = hasTables ? `The ERT does not price every access of ${names}` : 'There is no ERT';
+  return [
+    {
+      severity: 'info',
+      code: 'built-in-energies',
+      message: `${cause}, so built-in energies apply: Eyeriss's published costs, with a 16-bit multiply-add as 1 pJ.`,
+      advice: "For your technology's figures, add the ERT that Accelergy writes to the files.",
+    },
+  ];
+}
+
+function typeOf(entry: Field): string {
+  return entry.require('type').text();
+}
+
+export function readSpecification(documents: Field[]): Specification {
+  const sections = (...keys: string[]): Field[] =>
+    documents.flatMap((document) => keys.flatMap((key) => document.find(key) ?? []));
+  const merged = (key: string): Field | undefined =>
+    sections(key).reduce<Field | undefined>((earlier, later) => earlier?.overlaid(later) ?? later, undefined);
+  const missing = (key: string): never => {
+    throw new InputError(`none of the files has a section "${key}"`, { file: documents.at(-1)?.place.file });
+  };
+
+  const variables = new Scope(merged('variables'));
+  const problemSection = merged('problem') ?? missing('problem');
+  const problem = readProblem(problemSection, variables);
+
+  const section = sections('architecture', 'arch').at(-1) ?? missing('architecture');
+  const hierarchy = readHierarchy(section, variables);
+  const energyTables = readEnergyTables(sections('ERT'));
+  const priceList = new PriceList(energyTables);
+  const isNamed = hierarchy.name !== undefined && !GENERIC_ARCHITECTURE_NAME.test(hierarchy.name);
+  const name = (isNamed && hierarchy.name) || nameOfFile(section.place.file ?? '');
+  const architecture = readArchitecture(name, section, hierarchy.components, problem, priceList);
+
+  const levelNames = architecture.levels.map((level) => level.name);
+  const reader = new DirectiveReader(problem, levelNames, hierarchy, variables);
+  const directivesAmong = (entries: Field[]): Directive[] =>
+    entries
+      .filter((entry) => ![...UNMODELLED_TYPES, ...PARALLELISM_TYPES].includes(typeOf(entry)))
+      .flatMap((entry) => reader.directive(entry));
+  const constraintEntries = [...sections(...CONSTRAINT_SECTIONS), section].flatMap(entriesOf);
+  const mappingEntries = sections('mapping').flatMap(entriesOf);
+  const inline = inlineDirectives(hierarchy, reader);
+  const constraints = [...inline, ...directivesAmong(constraintEntries)];
+  const mapping = directivesAmong(mappingEntries);
+  const directives = [...inline.map(({ field }) => field), ...constraintEntries, ...mappingEntries];
+
+  return {
+    design: { problem, architecture, reuseLimits: reader.reuseLimits([...constraints, ...mapping]) },
+    diagnostics: [
+      ...unmodelledFeatures({ documents, problem: problemSection, hierarchy, directives, energyTables }),
+      ...builtInPriceNote(priceList.builtIn, energyTables.size > 0),
+    ],
+    readMapping() {
+      const isFanout = (level: string): boolean =>
+        hierarchy.components.some((each) => each.name === level && each.isFanout);
+      return readMapping(sections('mapping').at(-1) ?? missing('mapping'), mapping, reader, levelNames.map(isFanout));
+    },
+    readConstraints() {
+      const least = constraintEntries.findLast((entry) => PARALLELISM_TYPES.includes(typeOf(entry)))?.require('min');
+      return {
+        levels: readConstraints(constraints, reader, architecture, hierarchy),
+        parallelism: least && { least: variables.number(least), place: least.place },
+      };
+    },
+    readObjective() {
+      const first = merged('mapper')?.find('optimization_metrics', 'optimization_metric')?.itemsOrSelf().at(0);
+      return first && OBJECTIVES[first.indexIn(OBJECTIVES, 'objective')];
+    },
+  };
+}

@@ -1,0 +1,83 @@
+/** Names whatever a specification asks for that the model leaves out. */
+import type { Diagnostic } from '../../../src-shared/diagnostic';
+import type { Hierarchy } from './components';
+import type { Field } from './field';
+import type { EnergyTables } from './prices';
+
+export interface Written {
+  /** The top level of each file. */
+  documents: Field[];
+  problem: Field;
+  hierarchy: Hierarchy;
+  /** Every entry of the mapping and of the constraints, inline ones included. */
+  directives: Field[];
+  energyTables: EnergyTables;
+}
+
+/** Types of directive that are read past, with a warning. */
+export const UNMODELLED_TYPES = ['skew', 'max_overbooked_proportion'];
+
+const NETWORK_ENERGY_KEYS = ['energy_per_hop', 'wire_energy', 'router_energy', 'ingress_energy'];
+
+function isSet(field: Field | undefined): boolean {
+  if (!field || field.value === null) return false;
+  if (field.isMap) return [...field.entries()].some(([key, entry]) => key !== 'version' && isSet(entry));
+  return Array.isArray(field.value) ? field.value.length > 0 : field.value !== 0 && field.value !== false;
+}
+
+const OMISSIONS: { code: string; message: string; find(written: Written): (Field | undefined)[] }[] = [
+  {
+    code: 'sparsity-not-modelled',
+    message:
+      'Sparsity is not modelled: the figures are those of dense tensors, with nothing gated, skipped or compressed.',
+    find: ({ documents, problem, hierarchy }) => [
+      (problem.find('instance') ?? problem).find('densities', 'density', 'commonDensity'),
+      ...[...documents, ...hierarchy.components.map(({ field }) => field)].map((each) =>
+        each.find('sparse_optimizations'),
+      ),
+    ],
+  },
+  {
+    code: 'network-not-modelled',
+    message: 'Networks are not modelled: moving words between levels costs no energy here.',
+    find: ({ hierarchy, energyTables, documents }) => [
+      ...hierarchy.components.map(({ kind, field, attributes }) =>
+        kind === 'network' ? field : NETWORK_ENERGY_KEYS.map((key) => attributes.find(key)).find(isSet),
+      ),
+      ...(energyTables.has('wire') ? documents.map((document) => document.find('ERT')) : []),
+    ],
+  },
+  {
+    code: 'component-not-modelled',
+    message: 'This component is left out, as Timeloop leaves it out: its class is neither storage nor arithmetic.',
+    find: ({ hierarchy }) => hierarchy.components.filter(({ kind }) => kind === 'other').map(({ field }) => field),
+  },
+  {
+    code: 'directive-not-modelled',
+    message: 'Skews, overbooking, no_coalesce and remainders are not modelled: the figures are those without them.',
+    find: ({ directives }) =>
+      directives.map((directive) =>
+        UNMODELLED_TYPES.includes(directive.find('type')?.text() ?? '')
+          ? directive
+          : directive.find('no_coalesce', 'remainders'),
+      ),
+  },
+  {
+    code: 'imperfect-factors-not-searched',
+    message: 'The ruby mapspace is not modelled: only factors that divide their dimension are searched.',
+    find: ({ documents }) =>
+      documents
+        .map((document) => document.find('mapspace'))
+        .map((mapspace) => (mapspace?.isMap ? mapspace.find('template') : undefined))
+        .filter((template) => template?.value === 'ruby'),
+  },
+];
+
+export function unmodelledFeatures(written: Written): Diagnostic[] {
+  return OMISSIONS.flatMap((omission) => {
+    const field = omission.find(written).find(isSet);
+    return field
+      ? [{ severity: 'warning' as const, code: omission.code, message: omission.message, ...field.place }]
+      : [];
+  });
+}
