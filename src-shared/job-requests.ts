@@ -40,6 +40,8 @@ export interface Jobs {
   import: Job<ImportRequest, ImportResult>;
   /** A pasted log. */
   importText: Job<{ text: string; name?: string }, ImportResult>;
+  /** The folder that `warpscope record` has filled. */
+  importRecording: Job<{ folder: string; program: string; name?: string; tags?: string[] }, ImportResult>;
   simulate: Job<SimulateRequest, StoredRuns>;
   bottlenecks: Job<{ runId: number; kernels?: string }, Bottleneck[]>;
   model: Job<ModelRequest, StoredRuns>;

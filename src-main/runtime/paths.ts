@@ -7,7 +7,12 @@ export function resourcePath(...parts: string[]): string {
   return join(ROOT, 'resources', ...parts);
 }
 
-/** The built form of `src-main/…/<name>.worker.ts`. Every such file is an entry of the build. */
+/** The built form of `src-main/<name>/main.ts`. Every such file is an entry of the build. */
+export function entryPath(name: string): string {
+  return join(ROOT, 'out', 'main', `${name}.js`);
+}
+
+/** The built form of `src-main/…/<name>.worker.ts`, likewise. */
 export function workerPath(name: string): string {
-  return join(ROOT, 'out', 'main', `${name}.worker.js`);
+  return entryPath(`${name}.worker`);
 }

@@ -1,16 +1,10 @@
-import type { JobResult, Jobs, JobType } from '../../src-shared/job-requests';
 import type { Progress } from '../../src-shared/jobs';
 import type { EngineContext, RunDraft } from '../engine';
 import type { Store } from '../store/store';
 import type { ChunkStore } from '../trace/chunks';
 
 /** How a job reports to whoever waits for it. */
-export type JobControls = Pick<EngineContext, 'progress' | 'isCancelled'>;
-
-export type JobHandler<Type extends JobType> = (
-  request: Jobs[Type]['request'],
-  context: JobContext,
-) => JobResult<Type> | Promise<JobResult<Type>>;
+type JobControls = Pick<EngineContext, 'progress' | 'isCancelled'>;
 
 const PROGRESS_INTERVAL_MS = 80;
 

@@ -1,8 +1,10 @@
 /** The table of jobs. Each loads its engine when it first runs, which keeps start-up short. */
-import type { JobRequest, JobResult, JobType } from '../../src-shared/job-requests';
-import type { JobContext, JobHandler } from './job-context';
+import type { JobRequest, JobResult, Jobs, JobType, StoredRuns } from '../../src-shared/job-requests';
+import type { RunDraft } from '../engine';
+import type { JobContext } from './job-context';
 
-export interface JobTraits {
+interface JobDefinition<Type extends JobType> {
+  perform(request: Jobs[Type]['request'], context: JobContext): Promise<JobResult<Type>>;
   /** Stages chunks, or must not lose those that it reads: it runs under a lease. */
   leased?: boolean;
   /** When cancelled it is asked to stop, and returns what it has. Other jobs are terminated. */
@@ -11,28 +13,25 @@ export interface JobTraits {
   query?: boolean;
 }
 
-export const JOB_TRAITS: Record<JobType, JobTraits> = {
-  import: { leased: true },
-  importText: { leased: true },
-  simulate: { leased: true },
-  bottlenecks: { leased: true },
-  model: { leased: true },
-  map: { leased: true, keepsResult: true },
-  sweep: { leased: true, keepsResult: true },
-  report: {},
-  diagnose: {},
-  analyseMemory: { query: true },
-  heatMap: { query: true },
-  launchTemplate: {},
+/** A job whose engine makes one run. */
+function storing<Request extends { name?: string; tags?: string[] }>(
+  engine: (request: Request, context: JobContext) => Promise<RunDraft>,
+): (request: Request, context: JobContext) => Promise<StoredRuns> {
+  return async (request, context) => ({
+    runIds: [context.save(await engine(request, context), request)],
+    warnings: [],
+  });
+}
+
+export const JOBS: { [Type in JobType]?: JobDefinition<Type> } = {
+  model: { leased: true, perform: storing(async (...job) => (await import('../mapper')).evaluateMapping(...job)) },
 };
 
-const HANDLERS: { [Type in JobType]?: () => Promise<JobHandler<Type>> } = {};
-
-export async function performJob<Type extends JobType>(
+export function performJob<Type extends JobType>(
   request: JobRequest<Type>,
   context: JobContext,
 ): Promise<JobResult<Type>> {
-  const handler = await HANDLERS[request.type]?.();
-  if (!handler) throw new Error(`no engine runs jobs of type ${request.type}`);
-  return handler(request, context);
+  const job = JOBS[request.type];
+  if (!job) throw new Error(`no engine runs jobs of type ${request.type}`);
+  return job.perform(request, context);
 }

@@ -11,7 +11,7 @@ import { defaultWorkspacePath } from '../store/location';
 import { Store } from '../store/store';
 import { explainFailure } from './failures';
 import { JobContext } from './job-context';
-import { JOB_TRAITS, performJob } from './job-table';
+import { JOBS, performJob } from './job-table';
 import { WorkerPool, type Job } from './worker-pool';
 
 export type { Job };
@@ -128,7 +128,7 @@ export class Workbench {
 
   /** Runs a job in a worker. Cancelling a search or a sweep keeps what it has; cancelling it again does not wait. */
   startJob<Type extends JobType>(request: JobRequest<Type>, onProgress?: ProgressListener): Job<JobResult<Type>> {
-    const { query, keepsResult } = JOB_TRAITS[request.type];
+    const { query, keepsResult } = JOBS[request.type] ?? {};
     if (query) return this.queries.start(request, 'abandon', onProgress);
     let job: Job<JobResult<Type>> | undefined;
     const result = this.underLease(request.type, () => {
@@ -145,7 +145,7 @@ export class Workbench {
   }
 
   private async underLease<Result>(type: JobType, work: () => Promise<Result>): Promise<Result> {
-    const endLease = JOB_TRAITS[type].leased ? this.withStore((store) => store.lease()) : undefined;
+    const endLease = JOBS[type]?.leased ? this.withStore((store) => store.lease()) : undefined;
     const release = (): void => void (this.leases.delete(release) && endLease?.());
     this.leases.add(release);
     try {

@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import { formatNumber } from '../../../src-shared/format';
+import { kernelsOption } from '../options';
+import type { Session } from '../session';
+import { table } from '../table';
+
+export function defineBottlenecks(command: Command, session: Session): void {
+  command
+    .description('what limits this kernel? simulate with each resource doubled in turn, and rank the gains')
+    .argument('<run>', 'a simulated or traced run')
+    .addOption(kernelsOption())
+    .action(async (run: string, { kernels }: { kernels?: string }) => {
+      const bottlenecks = await session.run({ type: 'bottlenecks', runId: session.findRun(run).id, kernels });
+      await session.print({ bottlenecks }, () =>
+        table(bottlenecks, [
+          { title: 'Resource', cell: ({ resource }) => resource },
+          { title: 'Speed-up', cell: ({ speedup }) => `×${speedup.toFixed(2)}`, right: true },
+          { title: 'Cycles', cell: ({ cycles }) => formatNumber(cycles), right: true },
+          { title: 'To try it', cell: ({ set }) => `--set ${set.join(' ')}` },
+        ]),
+      );
+    });
+}

@@ -1,0 +1,16 @@
+import { formatValue } from '../../../src-shared/format';
+import { METRICS, type MetricKey, type Metrics } from '../../../src-shared/metrics';
+import type { Column } from '../table';
+
+/** In a column of cycles, the title says the unit. */
+export function metricText(value: number | null | undefined, unit: string): string | undefined {
+  return value === undefined || value === null ? undefined : formatValue(value, unit === 'cycles' ? 'count' : unit);
+}
+
+export function metricColumns(keys: MetricKey[]): Column<{ metrics: Metrics }>[] {
+  return keys.map((key) => ({
+    title: METRICS[key].label,
+    cell: ({ metrics }) => metricText(metrics[key], METRICS[key].unit),
+    right: true,
+  }));
+}

@@ -1,0 +1,150 @@
+/** One run, in tables. */
+import type { Layer, Level, SearchSummary } from '../../../src-shared/accelerator';
+import { sum, topBy } from '../../../src-shared/collections';
+import { alignKernels, type FoldedKernel } from '../../../src-shared/compare/align';
+import { totalKernels } from '../../../src-shared/compare/totals';
+import { compareExtras, compareMetrics, type Measured } from '../../../src-shared/compare/values';
+import { formatNumber, formatPercent, formatValue } from '../../../src-shared/format';
+import { shortKernelName } from '../../../src-shared/kernel-name';
+import type { Run, RunContent } from '../../../src-shared/run';
+import { STALL_REASON_KEYS, STALL_REASONS, type StallCycles } from '../../../src-shared/stalls';
+import { facts, table } from '../table';
+import { blocks, plain, section, styled } from '../terminal';
+import { metricColumns, metricText } from './metrics';
+import { runList } from './run-list';
+
+/** What a command that has just made a run shows of its kernels or layers. */
+const ROWS_OF_A_NEW_RUN = 10;
+const SMALLEST_STALL_SHARE = 0.005;
+
+export function metricTable(thing: Measured, limit = Infinity): string {
+  const list = (rows: ReturnType<typeof compareMetrics>, most: number): string =>
+    table(
+      rows,
+      [
+        { title: '', cell: ({ label }) => label },
+        { title: '', cell: ({ values, unit }) => metricText(values[0], unit), right: true },
+      ],
+      most,
+    );
+  return blocks(
+    list(compareMetrics([thing]), Infinity),
+    section('Other counters', list(compareExtras([thing]), limit)),
+  );
+}
+
+export function stallTable(stalls: StallCycles = {}): string {
+  const total = sum(STALL_REASON_KEYS, (reason) => stalls[reason]);
+  const share = (reason: keyof StallCycles): number => (stalls[reason] ?? 0) / total;
+  const reasons = STALL_REASON_KEYS.filter((reason) => share(reason) >= SMALLEST_STALL_SHARE);
+  return table(topBy(reasons, Infinity, share), [
+    { title: '', cell: (reason) => STALL_REASONS[reason].label },
+    { title: '', cell: (reason) => formatPercent(share(reason)), right: true },
+    { title: '', cell: (reason) => '█'.repeat(Math.round(share(reason) * 30)) },
+  ]);
+}
+
+function kernelTable(run: RunContent, limit: number): string {
+  const rows = alignKernels([run]).map(({ name, runs }) => ({ name, ...(runs[0] as FoldedKernel) }));
+  const cost = ({ metrics }: FoldedKernel): number =>
+    metrics.cycles ?? metrics.durationNs ?? metrics.warpInstructions ?? 0;
+  return table<FoldedKernel & { name: string }>(
+    topBy(rows, Infinity, cost),
+    [
+      { title: 'First', cell: ({ kernelIndices }) => String(kernelIndices[0] + 1), right: true },
+      { title: 'Kernel', cell: ({ name }) => shortKernelName(name) },
+      { title: 'Launches', cell: ({ calls }) => formatNumber(calls), right: true },
+      ...metricColumns(['cycles', 'durationNs', 'warpInstructions', 'ipc', 'l1HitRate', 'dramBytesRead']),
+    ],
+    limit,
+  );
+}
+
+function searchText({ optimal, gap }: SearchSummary): string {
+  if (optimal) return 'optimal';
+  return gap === undefined ? 'best found' : `within ${formatPercent(gap)} of the bound`;
+}
+
+function layerTable(layers: Layer[], limit: number): string {
+  return table<Layer>(
+    layers,
+    [
+      { title: 'Layer', cell: ({ name }) => name },
+      ...metricColumns(['cycles', 'energyPj', 'pjPerCompute', 'utilization']),
+      { title: 'Search', cell: ({ search }) => search && searchText(search) },
+    ],
+    limit,
+  );
+}
+
+function levelTable(levels: Level[]): string {
+  const total = sum(levels, (level) => level.energyPj);
+  const accesses = (['reads', 'fills', 'updates'] as const).map((kind) => ({
+    title: kind[0].toUpperCase() + kind.slice(1),
+    cell: ({ tensors }: Level) => {
+      const counts = Object.values(tensors);
+      return counts.length > 0 ? formatNumber(sum(counts, (tensor) => tensor[kind])) : undefined;
+    },
+    right: true,
+  }));
+  return table<Level>(levels, [
+    { title: 'Level', cell: ({ name }) => name },
+    { title: 'Energy', cell: ({ energyPj }) => formatValue(energyPj, 'pJ'), right: true },
+    { title: 'Share', cell: ({ energyPj }) => (total ? formatPercent(energyPj / total) : undefined), right: true },
+    ...accesses,
+  ]);
+}
+
+function loopNest({ nest = [] }: Layer): string {
+  let depth = 0;
+  const lines = nest.flatMap(({ name, tiles, loops }) => {
+    const kept = Object.entries(tiles).map(([tensor, words]) => `${tensor} ${formatNumber(words)}`);
+    const heading = styled('dim', plain(`${'  '.repeat(depth)}${name} [${kept.join(', ')}]`));
+    const body = loops.map(({ dimension, bound, spatial }) =>
+      plain(`${'  '.repeat(depth++)}for ${dimension} in 0..${bound}${spatial ? ` (spatial ${spatial})` : ''}`),
+    );
+    return [heading, ...body];
+  });
+  return lines.join('\n');
+}
+
+function title({ id, name, kind, status, provenance }: Run): string {
+  const traits = [kind, provenance.device, status === 'partial' && 'partial'].filter(Boolean).join(', ');
+  return `${styled('bold', plain(`Run ${id}: ${name}`))} (${plain(traits)})`;
+}
+
+export function describeRun(run: Run, limit: number): string {
+  const { provenance, kernels, layers, levels } = run;
+  const about = facts([
+    ['Workload', run.workload],
+    ['Format', run.format],
+    ['Made by', provenance.tool],
+    ['From', provenance.sources.length > 3 ? `${provenance.sources[0]} and others` : provenance.sources.join(', ')],
+    ['Stored', run.createdAt],
+    ['Tags', run.tags.join(', ')],
+    ['Note', run.note],
+  ]);
+  return blocks(
+    `${title(run)}\n${about}`,
+    section('Metrics', metricTable(run, limit)),
+    section('Kernels', kernelTable(run, limit)),
+    section('Where warps spent their time', stallTable(totalKernels(kernels).stalls)),
+    section('Layers', layerTable(layers, limit)),
+    section('Levels', levelTable(levels)),
+    layers.length === 1 && section('Mapping', loopNest(layers[0])),
+  );
+}
+
+/** The gist of what a command has just stored. */
+export function describeNewRuns(runs: Run[]): string {
+  if (runs.length !== 1) return runList(runs.map((run) => ({ ...run, device: run.provenance.device })));
+  const [run] = runs;
+  const parts = kernelTable(run, ROWS_OF_A_NEW_RUN) || layerTable(run.layers, ROWS_OF_A_NEW_RUN);
+  return blocks(
+    title(run),
+    parts.replace('--all', `'warpscope show ${run.id} --all'`),
+    run.kernels.length + run.layers.length !== 1 && metricTable({ metrics: run.metrics }),
+    levelTable(run.levels),
+    run.layers.length === 1 && loopNest(run.layers[0]),
+  );
+}

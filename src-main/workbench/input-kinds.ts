@@ -1,0 +1,21 @@
+/** Tells the inputs that are executed from those that are read. */
+import { statSync } from 'node:fs';
+import { openSource } from '../import/source';
+import { isLaunchFile, isPtx } from '../ptx/recognise';
+
+/** Unpacking the head of a trace, only to learn that it is no PTX, would slow every simulation. */
+const TRACE_NAME = /\.(g|traceg?)(\.\w+)?$/;
+
+/** Whatever cannot be opened is left for the importers to report. */
+async function headOf(path: string): Promise<string> {
+  try {
+    return statSync(path).isFile() && !TRACE_NAME.test(path) ? (await openSource(path)).headText : '';
+  } catch {
+    return '';
+  }
+}
+
+export async function executableKind(path: string): Promise<'launch' | 'ptx' | undefined> {
+  const head = await headOf(path);
+  return isPtx(head) ? 'ptx' : isLaunchFile(head) ? 'launch' : undefined;
+}

@@ -1,0 +1,170 @@
+import { spawnSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import fc from 'fast-check';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { openChunkStore } from '../../src-main/store/chunk-store';
+import { Store } from '../../src-main/store/store';
+import { draftNamed, kernelNamed, stageTrace } from '../support/drafts';
+import { scratchFolder } from '../support/scratch';
+
+function open(path = join(scratchFolder(), 'workspace.db')) {
+  const store = new Store(path);
+  onTestFinished(() => store.close());
+  return store;
+}
+
+function sql(store, statement, ...values) {
+  const db = new Sqlite(store.path);
+  const prepared = db.prepare(statement);
+  const result = prepared.reader ? prepared.pluck().get(...values) : prepared.run(...values);
+  db.close();
+  return result;
+}
+
+const chunkCount = (store) => sql(store, 'SELECT count(*) FROM chunks');
+
+describe('runs', () => {
+  test('come back as they went in, whatever their text', () => {
+    const store = open();
+    const text = fc.oneof(
+      fc.string({ unit: 'grapheme' }),
+      fc.constantFrom('__proto__', "'; DROP TABLE runs; --", '007'),
+    );
+    const kernel = fc
+      .tuple(text, fc.nat(), text)
+      .map(([name, cycles, counter]) =>
+        kernelNamed(name, cycles, { opcodes: { [counter]: 1 }, extras: { [counter]: { value: cycles } } }),
+      );
+    const property = fc.property(text, fc.array(kernel), fc.uniqueArray(text), (name, kernels, tags) => {
+      const draft = draftNamed(name, { kernels: [...kernels, ...kernels] });
+      const id = store.runs.save(draft, { tags });
+      expect(store.runs.load(id)).toEqual({ ...draft, id, tags, note: '', createdAt: expect.any(String) });
+    });
+    fc.assert(property, { seed: 1, numRuns: 60 });
+  });
+
+  test("keep kernels' details apart, and equal ones once", () => {
+    const store = open();
+    const details = () => ({ source: { file: 'add.cu', lines: ['c[i] = a[i] + b[i];'] } });
+    const kernels = [
+      kernelNamed('a', 1, { details: details() }),
+      kernelNamed('b', 2),
+      kernelNamed('a', 3, { details: details() }),
+    ];
+    const id = store.runs.save(draftNamed('app', { kernels }));
+    expect(store.runs.load(id).kernels.map((kernel) => kernel.details)).toEqual([undefined, undefined, undefined]);
+    expect([0, 1, 2].map((index) => store.runs.loadDetails(id, index))).toEqual([details(), undefined, details()]);
+    expect(store.runs.loadWithDetails(id).kernels).toEqual(kernels);
+    expect(chunkCount(store)).toBe(2);
+  });
+
+  test('are found by id before name, and newest first', () => {
+    const { runs } = open();
+    for (const name of ['2', 'bfs', 'bfs', '2024']) runs.save(draftNamed(name));
+    const ids = (key) => runs.matching(key).map(({ id }) => id);
+    expect([ids('2'), ids('bfs'), ids('2024'), ids(2024), ids('BFS')]).toEqual([[2], [3, 2], [4], [], []]);
+  });
+
+  test('in the trash are hidden until restored, and their ids are never used again', () => {
+    const store = open();
+    const id = store.runs.save(draftNamed('a'), { pointKey: 'point' });
+    store.runs.setTrashed([id], true);
+    expect([store.runs.list(), store.runs.matching(id), store.runs.findPoint('point')]).toEqual([[], [], undefined]);
+    store.runs.setTrashed([id], false);
+    expect(store.runs.findPoint('point')).toBe(id);
+    store.removeRuns([id]);
+    expect(store.runs.save(draftNamed('b'))).toBe(id + 1);
+  });
+
+  test('are twins only where their results agree', () => {
+    const { runs } = open();
+    const crash = (message) => ({ kernels: [], diagnostics: [{ severity: 'error' as const, code: 'crash', message }] });
+    const drafts = [
+      {},
+      {},
+      { kernels: [kernelNamed('add', 101)] },
+      crash('SIGSEGV'),
+      crash('SIGABRT'),
+      crash('SIGSEGV'),
+    ];
+    const ids = drafts.map((more, at) => runs.save(draftNamed(`run ${at}`, more)));
+    expect(ids.map((id) => runs.twinOf(id))).toEqual([undefined, 1, undefined, undefined, undefined, 4]);
+  });
+
+  test('do not appear if a chunk of their trace is missing', () => {
+    const store = open();
+    const trace = stageTrace(store.chunks, 2);
+    trace.kernels[0].chunks.push('never staged');
+    expect(() => store.runs.save(draftNamed('a', { trace }))).toThrow(/no longer in the workspace/);
+    expect(store.runs.list()).toEqual([]);
+  });
+});
+
+describe('chunks', () => {
+  test('are shared between runs, and give their space back with the last', () => {
+    const store = open();
+    const trace = stageTrace(store.chunks, 100);
+    const [first, second] = ['a', 'b'].map((name) => store.runs.save(draftNamed(name, { trace })));
+    store.removeRuns([first]);
+    expect(store.runs.loadTrace(second)).toEqual(trace);
+    expect(trace.kernels[0].chunks.every((key) => store.chunks.get(key))).toBe(true);
+    sql(store, 'PRAGMA wal_checkpoint');
+    expect(statSync(store.path).size).toBeGreaterThan(100 << 16);
+    expect(statSync(store.path).size).toBeLessThan(110 << 16);
+    store.removeRuns([second]);
+    expect(statSync(store.path).size).toBeLessThan(2 << 16);
+  });
+
+  test("staged by another thread's connection outlive a removal, and are adopted", () => {
+    const store = open();
+    const release = store.lease();
+    const other = openChunkStore(store.path);
+    const trace = stageTrace(other, 3);
+    other.close();
+    const bystander = open(store.path);
+    bystander.removeRuns([]);
+    bystander.lease()();
+    const id = store.runs.save(draftNamed('a', { trace }));
+    release();
+    expect(store.runs.loadTrace(id).kernels[0].chunks.every((key) => store.chunks.get(key))).toBe(true);
+  });
+
+  test('of a run that is removed while a job reads it stay until the job ends', () => {
+    const store = open();
+    const trace = stageTrace(store.chunks, 3);
+    const id = store.runs.save(draftNamed('a', { trace }));
+    const release = store.lease();
+    open(store.path).removeRuns([id]);
+    expect(store.chunks.get(trace.kernels[0].chunks[0])).toBeDefined();
+    release();
+    expect(chunkCount(store)).toBe(0);
+  });
+
+  test.each([
+    ['a dead process', 'pid = ?', () => spawnSync(process.execPath, ['--version']).pid, 0],
+    ['a live process', 'pid = ?', () => process.ppid, 3],
+    ['another machine', 'host = ?', () => 'login2', 3],
+    ['last month', 'taken_ms = ?', () => Date.now() - 30 * 24 * 3600 * 1000, 0],
+  ])('under the lease of %s', (_, change, value, left) => {
+    const store = open();
+    store.lease();
+    stageTrace(store.chunks, 3);
+    store.chunks.flush();
+    sql(store, `UPDATE leases SET ${change}`, value());
+    store.lease()();
+    expect(chunkCount(store)).toBe(left);
+  });
+});
+
+test('settings hold any JSON, and another connection notices the write', () => {
+  const store = open();
+  const watcher = open(store.path);
+  const before = watcher.dataVersion();
+  store.setSetting('selection', { runs: [1, 2] });
+  expect(watcher.dataVersion()).not.toBe(before);
+  expect(watcher.getSetting('selection')).toEqual({ runs: [1, 2] });
+  store.setSetting('selection', undefined);
+  expect(watcher.getSetting('selection')).toBeUndefined();
+});
