@@ -1,1 +1,2 @@
 export { evaluateMapping } from './evaluate-mapping';
+export { searchMappings } from './search-mappings';

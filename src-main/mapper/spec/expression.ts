@@ -15,9 +15,15 @@ const OPERATORS = new Map<string, { precedence: number; apply(left: number, righ
 const POWER_PRECEDENCE = 3;
 
 const FUNCTIONS = new Map<string, (...values: number[]) => number>([
-  ...(['abs', 'ceil', 'floor', 'log2', 'max', 'min', 'pow', 'round', 'sqrt'] as const).map(
-    (name) => [name, Math[name]] as const,
-  ),
+  ['abs', Math.abs],
+  ['ceil', Math.ceil],
+  ['floor', Math.floor],
+  ['log2', Math.log2],
+  ['max', Math.max],
+  ['min', Math.min],
+  ['pow', Math.pow],
+  ['round', Math.round],
+  ['sqrt', Math.sqrt],
   ['int', Math.trunc],
   ['float', Number],
 ]);

@@ -1,0 +1,150 @@
+/** A whole `map` job: read the layers, search each distinct one, and make one run of them. */
+import { mkdir, writeFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { getSystemErrorMessage } from 'node:util';
+import type { Layer, SearchSummary } from '../../src-shared/accelerator';
+import { entryOf, sum } from '../../src-shared/collections';
+import { InputError, type Diagnostic } from '../../src-shared/diagnostic';
+import { formatPercent } from '../../src-shared/format';
+import type { MapRequest } from '../../src-shared/jobs';
+import type { EngineContext, RunDraft } from '../engine';
+import { searchLayers } from './layer-pool';
+import { describeLayer, describeRun } from './report';
+import { failureOf, type Failure, type LayerOutcome, type LayerTask } from './search/search-layer';
+import { readSpecificationFiles, type LayerFiles } from './spec/layer-files';
+import { mappingYaml } from './spec/mapping-yaml';
+import { readSpecification } from './spec/specification';
+
+const DEFAULT_BUDGET_SECONDS = 5;
+
+interface PlannedLayer {
+  name: string;
+  diagnostics: Diagnostic[];
+  task?: LayerTask;
+  failure?: Failure;
+}
+
+function planLayer({ name, documents }: LayerFiles, request: MapRequest): PlannedLayer {
+  try {
+    const specification = readSpecification(documents);
+    const task = {
+      design: specification.design,
+      constraints: specification.readConstraints(),
+      objective: request.objective ?? specification.readObjective() ?? 'edp',
+      budgetSeconds: request.budgetSeconds ?? DEFAULT_BUDGET_SECONDS,
+    };
+    return { name, task, diagnostics: specification.diagnostics };
+  } catch (error) {
+    return { name, diagnostics: [], failure: failureOf(error) };
+  }
+}
+
+/** Layers that differ in name alone are searched once. */
+async function searchDistinct(
+  planned: PlannedLayer[],
+  threads: number,
+  context: EngineContext,
+): Promise<LayerOutcome[]> {
+  const distinct = new Map<string, { name: string; task: LayerTask; index: number }>();
+  const searches = planned.map(({ name, task }) => {
+    const key = JSON.stringify(task, (field, value: unknown) => (field === 'place' ? undefined : value));
+    return task && entryOf(distinct, key, () => ({ name, task, index: distinct.size }));
+  });
+  const jobs = [...distinct.values()];
+  const shares = jobs.map(() => 0);
+  const outcomes = await searchLayers(
+    jobs.map((job) => job.task),
+    threads,
+    {
+      isCancelled: () => context.isCancelled(),
+      report(index, seconds, best) {
+        shares[index] = Math.min(1, seconds / jobs[index].task.budgetSeconds || 0);
+        context.progress({ fraction: sum(shares, (share) => share) / jobs.length, step: jobs[index].name, best });
+      },
+    },
+  );
+  return searches.map((search, index) => (search ? outcomes[search.index] : { failure: planned[index].failure }));
+}
+
+function explainOutcome(name: string, { result, failure }: LayerOutcome, isCancelled: boolean): Diagnostic[] {
+  if (failure)
+    return [{ severity: 'error', code: 'layer-not-mapped', message: `${name}: ${failure.reason}`, ...failure.place }];
+  if (result?.search.optimal) return [];
+  const state = result
+    ? `its mapping is within ${formatPercent(result.search.gap ?? 1)} of the bound`
+    : 'it has no mapping';
+  if (isCancelled)
+    return [
+      {
+        severity: 'warning',
+        code: 'search-cancelled',
+        message: `The search was cancelled before ${name} was done: ${state}.`,
+      },
+    ];
+  const message = `The budget ended the search of ${name}: ${state}.`;
+  return [
+    {
+      severity: 'info',
+      code: 'search-budget-spent',
+      message,
+      advice: 'A larger budget may find a better mapping, or prove that there is none.',
+    },
+  ];
+}
+
+/** The gap is the widest of any layer. A search that several layers share counts once. */
+function summarise(outcomes: LayerOutcome[]): SearchSummary {
+  const searches = [...new Set(outcomes.flatMap(({ result }) => result?.search ?? []))];
+  const gaps = searches.flatMap(({ gap }) => gap ?? []);
+  return {
+    optimal: outcomes.every(({ result }) => result?.search.optimal),
+    objective: searches[0].objective,
+    ...(gaps.length > 0 && { gap: Math.max(...gaps) }),
+    evaluated: sum(searches, (search) => search.evaluated),
+    seconds: sum(searches, (search) => search.seconds),
+  };
+}
+
+async function writeInto(folder: string, text?: string): Promise<void> {
+  try {
+    await mkdir(folder, { recursive: true });
+    if (text !== undefined) await writeFile(join(folder, 'mapping.yaml'), text);
+  } catch (error) {
+    const cause = getSystemErrorMessage((error as NodeJS.ErrnoException).errno ?? -1);
+    throw new InputError(`mapping.yaml cannot be written here: ${cause}`, { file: folder });
+  }
+}
+
+/** Finds each layer's best mapping. When cancelled, it returns the best so far as a partial run. */
+export async function searchMappings(request: MapRequest, context: EngineContext): Promise<RunDraft> {
+  const { outDir } = request;
+  const files = await readSpecificationFiles(request.paths, false);
+  const planned = files.layers.map((layer) => planLayer(layer, request));
+  // A folder that cannot be made is better known before the search than after it.
+  if (outDir !== undefined && planned.some(({ task }) => task)) await writeInto(outDir);
+  const outcomes = await searchDistinct(planned, request.threads ?? availableParallelism(), context);
+
+  const mapped = planned.flatMap(({ name, task }, index) => {
+    const { result } = outcomes[index];
+    return task && result ? [{ name, design: task.design, result }] : [];
+  });
+  if (mapped.length === 0) {
+    const failure = outcomes.find((outcome) => outcome.failure)?.failure;
+    throw new InputError(failure?.reason ?? 'the search was cancelled before it had found a mapping', failure?.place);
+  }
+
+  const layers: Layer[] = [];
+  for (const { name, design, result } of mapped) {
+    const { mapping, ...history } = result;
+    layers.push({ ...describeLayer(name, design, mapping), ...history });
+    if (outDir !== undefined)
+      await writeInto(planned.length > 1 ? join(outDir, name) : outDir, mappingYaml(design, mapping));
+  }
+  const diagnostics = planned.flatMap(({ name, diagnostics: own }, index) => [
+    ...own,
+    ...explainOutcome(name, outcomes[index], context.isCancelled()),
+  ]);
+  const { architecture } = mapped[0].design;
+  return describeRun({ files, architecture, layers, diagnostics, name: request.name, search: summarise(outcomes) });
+}

@@ -1,0 +1,142 @@
+/**
+ * Best-first branch and bound over frames. A frame faces ever tighter and dearer bounds, and only one that passes them
+ * all has its loops searched. Whenever a frame improves on the best, those like it are tried out of turn, so that a
+ * search that is cut short has already climbed to a good mapping.
+ */
+import type { MappingCost } from '../../../src-shared/accelerator';
+import { sum } from '../../../src-shared/collections';
+import { CostScale, Frame, routeOf } from './frame';
+import { FrameTree, type FrameNode } from './frame-tree';
+import { Heap } from './heap';
+import { ENERGY } from './measures';
+import { NestSearch } from './nest-search';
+import { Placement } from './placement';
+import type { SearchState } from './search-state';
+
+/** Past this many waiting nodes the search goes depth first, which bounds its memory. */
+const MAX_WAITING = 1_000_000;
+/** A frame whose search passes its limit on nests waits for all others, then gets a higher one. */
+const FIRST_NEST_LIMIT = 300;
+const NEST_LIMIT_GROWTH = 16;
+const TICKS_PER_FRAME = 100;
+
+type FrameChoice = Omit<FrameNode, 'bound'>;
+
+export class FrameSearch {
+  private readonly tree: FrameTree;
+  private readonly waiting: Heap<FrameNode>;
+  private readonly unfinished: Heap<FrameNode>;
+  private readonly triedOutOfTurn = new Set<string>();
+  /** The bound of the nodes in hand, which are in neither heap. */
+  private current?: MappingCost;
+
+  constructor(private readonly state: SearchState) {
+    const byBound = (a: FrameNode, b: FrameNode): number => state.incumbent.compare(a.bound, b.bound);
+    this.tree = new FrameTree(state);
+    this.waiting = new Heap(byBound);
+    this.unfinished = new Heap(byBound);
+    this.waiting.push(this.tree.root);
+  }
+
+  /** The least score that a mapping not yet ruled out could have. */
+  get lowerBound(): number {
+    const bounds = [this.current, this.waiting.least?.bound, this.unfinished.least?.bound];
+    return Math.min(...bounds.map((bound) => (bound ? this.state.incumbent.score(bound) : Infinity)));
+  }
+
+  run(): void {
+    for (let nestLimit = FIRST_NEST_LIMIT; this.waiting.size > 0; nestLimit *= NEST_LIMIT_GROWTH) {
+      for (let node; (node = this.waiting.pop());) {
+        this.current = node.bound;
+        this.visit(node, nestLimit);
+      }
+      for (let node; (node = this.unfinished.pop());) this.waiting.push(node);
+    }
+  }
+
+  private visit(node: FrameNode, nestLimit: number): void {
+    const { incumbent, space } = this.state;
+    if (!incumbent.admits(node.bound)) return;
+    if (node.keepers.length === space.keeperSets.length) {
+      if (nestLimit === FIRST_NEST_LIMIT && this.triedOutOfTurn.has(keyOf(node))) return;
+      if (this.solve(node, nestLimit)) this.climbFrom(node);
+      return;
+    }
+    const children = this.tree.children(node);
+    if (!incumbent.best) children.sort((a, b) => incumbent.compare(a.bound, b.bound));
+    for (const child of children) {
+      if (incumbent.best && this.waiting.size < MAX_WAITING) this.waiting.push(child);
+      else this.visit(child, nestLimit);
+    }
+  }
+
+  private climbFrom(start: FrameChoice): void {
+    for (let best: FrameChoice | undefined = start; best;) {
+      const centre: FrameChoice = best;
+      best = undefined;
+      for (const neighbour of this.neighboursOf(centre)) {
+        const isNew = this.triedOutOfTurn.size < this.triedOutOfTurn.add(keyOf(neighbour)).size;
+        if (isNew && this.solve(neighbour, FIRST_NEST_LIMIT)) best = neighbour;
+      }
+    }
+  }
+
+  /** The frames with another route for one tensor, or other factors for up to two dimensions at one level. */
+  private *neighboursOf({ spreads, keepers }: FrameChoice): Generator<FrameChoice> {
+    const { keeperSets, levels } = this.state.space;
+    for (const [tensor, sets] of keeperSets.entries()) {
+      for (const set of sets) if (set !== keepers[tensor]) yield { spreads, keepers: keepers.with(tensor, set) };
+    }
+    for (const [level, own] of spreads.entries()) {
+      for (const other of levels[level].spreads) {
+        if (2 * other.children < own.children) break;
+        const changes = sum(own.factors.keys(), (dimension) =>
+          Number(own.factors[dimension] !== other.factors[dimension]),
+        );
+        if (changes === 0 || changes > 2) continue;
+        const changed = spreads.with(level, other);
+        if (this.tree.allows(changed)) yield { spreads: changed, keepers };
+      }
+    }
+  }
+
+  /** Whether the frame improved on the best. */
+  private solve({ spreads, keepers }: FrameChoice, nestLimit: number): boolean {
+    const { space, incumbent, clock } = this.state;
+    clock.tick(TICKS_PER_FRAME);
+    const placement = new Placement(space, spreads);
+    const frame = new Frame(
+      placement,
+      keepers.map((set, tensor) => routeOf(placement, tensor, set)),
+    );
+    const bound = this.tightBound(frame);
+    if (!bound) return false;
+    const before = incumbent.best;
+    if (!new NestSearch(this.state, frame, nestLimit).run()) this.unfinished.push({ bound, spreads, keepers });
+    return incumbent.best !== before;
+  }
+
+  /** Undefined where the frame cannot beat the best. */
+  private tightBound(frame: Frame): MappingCost | undefined {
+    const { costToGo, incumbent, trackedMeasures, space } = this.state;
+    const scale = new CostScale(frame.placement);
+    const least = [...frame.least];
+    const survives = (measure: number, streamsCost: number): boolean => {
+      least[measure] = Math.max(least[measure], streamsCost - frame.savings[measure]);
+      return incumbent.admits(scale.costOf(least));
+    };
+    if (!survives(ENERGY, 0)) return undefined;
+    // The outer levels come first: other frames have mostly worked them out already.
+    for (let level = space.levels.length - 2; level > 0; level--) {
+      if (frame.keeps[level] === 0) continue;
+      const inner = sum(frame.streams, (stream) => (stream.child < level ? stream.leastCost(ENERGY) : 0));
+      if (!survives(ENERGY, inner + costToGo.ofOuterStreams(frame, ENERGY, level))) return undefined;
+    }
+    for (const measure of trackedMeasures) if (!survives(measure, costToGo.ofFrame(frame, measure))) return undefined;
+    return scale.costOf(least);
+  }
+}
+
+function keyOf({ spreads, keepers }: FrameChoice): string {
+  return `${spreads.map((spread) => spread.shape).join()} ${keepers.join()}`;
+}

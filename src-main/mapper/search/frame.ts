@@ -1,0 +1,122 @@
+/**
+ * A frame is all of a mapping but its temporal loops and the order of its spatial ones: a spread for each level, and
+ * for each tensor a route through the levels that keep it.
+ */
+import { has } from '../design';
+import { latencyCycles, leakPjPerCycle } from '../model/evaluate';
+import type { MappingCost } from '../../../src-shared/accelerator';
+import { ENERGY } from './measures';
+import type { Placement } from './placement';
+import { Stream } from './stream';
+
+export interface Route {
+  /** The levels that keep the tensor. */
+  keepers: number;
+  streams: Stream[];
+  /** By measure: what the first updates save by reading nothing, and the least that the route costs after that. */
+  savings: number[];
+  least: number[];
+}
+
+/** At least as many words as an instance of the level ever sees. */
+function partitionWords(placement: Placement, tensor: number, level: number): number {
+  const { lattice, reuse, design } = placement.space;
+  let words = lattice.tiles[tensor][lattice.whole];
+  for (let dimension = 0; dimension < design.problem.bounds.length; dimension++) {
+    if (has(reuse[tensor].plain, dimension)) words /= lattice.extent(placement.outside(level), dimension);
+  }
+  return words;
+}
+
+export function routeOf(placement: Placement, tensor: number, keepers: number): Route {
+  const { design, measures } = placement.space;
+  const streams: Stream[] = [];
+  const savings = measures.map(() => 0);
+  for (let level = 0, child = -1; keepers >> level !== 0; level++) {
+    if (!has(keepers, level)) continue;
+    streams.push(new Stream(placement, tensor, child, level));
+    child = level;
+    if (!design.problem.tensors[tensor].isReadWrite || has(design.reuseLimits[level].readsBeforeFirstUpdate, tensor))
+      continue;
+    const words = partitionWords(placement, tensor, level);
+    const isHome = keepers >> level === 1;
+    measures.forEach((measure, index) => {
+      const { read, fill } = measure.weigh(level, tensor, placement.usedInstances(level));
+      savings[index] += words * (isHome ? read : read + fill);
+    });
+  }
+  const least = savings.map((saving, measure) =>
+    Math.max(
+      0,
+      streams.reduce((sum, stream) => sum + stream.leastCost(measure), -saving),
+    ),
+  );
+  return { keepers, streams, savings, least };
+}
+
+/** Turns bounds on the measures into bounds on the cost of any mapping with one placement. */
+export class CostScale {
+  readonly computeCycles: number;
+  private readonly computePj: number;
+  private readonly leakPjPerCycle: number;
+  private readonly latencyCycles: number;
+
+  constructor(placement: Placement) {
+    const { design, lattice } = placement.space;
+    const { architecture } = design;
+    const used = architecture.levels.map((_, level) => placement.usedInstances(level));
+    this.computeCycles = lattice.volumes[placement.remainder(-1, 0)];
+    this.computePj = lattice.volumes[lattice.whole] * architecture.arithmetic.computePj;
+    this.leakPjPerCycle = used.reduce((sum, _, level) => sum + leakPjPerCycle(architecture, level, used), 0);
+    this.latencyCycles = latencyCycles(architecture);
+  }
+
+  /** `least` has an entry for each measure. */
+  costOf(least: readonly number[]): MappingCost {
+    let busy = this.computeCycles;
+    // The margin keeps the rounding of a sum from adding a cycle that the model would not.
+    for (let port = ENERGY + 1; port < least.length; port++)
+      busy = Math.max(busy, Math.ceil(least[port] * (1 - 1e-12)));
+    const leakPj = busy === Infinity ? busy : busy * this.leakPjPerCycle;
+    return { energyPj: this.computePj + least[ENERGY] + leakPj, cycles: busy + this.latencyCycles };
+  }
+}
+
+export class Frame {
+  readonly streams: Stream[];
+  /** By level, the tensors that it keeps. */
+  readonly keeps: number[];
+  /** By level, what the spatial and the fixed temporal loops outside it take of the problem, as a shape. */
+  readonly reserved: number[];
+  /** By measure. */
+  readonly savings: number[];
+  readonly least: number[];
+
+  constructor(
+    readonly placement: Placement,
+    readonly routes: Route[],
+  ) {
+    const { levels, measures } = placement.space;
+    this.streams = routes.flatMap((route) => route.streams);
+    this.keeps = levels.map((_, level) =>
+      routes.reduce((keeps, route, tensor) => keeps | (((route.keepers >> level) & 1) << tensor), 0),
+    );
+    this.reserved = levels.map((_, level) =>
+      levels.slice(level + 1).reduce((shape, outer) => shape + outer.fixedShape, placement.outside(level)),
+    );
+    this.savings = measures.map((_, measure) => routes.reduce((sum, route) => sum + route.savings[measure], 0));
+    this.least = measures.map((_, measure) => routes.reduce((sum, route) => sum + route.least[measure], 0));
+  }
+
+  /** Whether a tile of this shape fits the level, and leaves every outer level room for the least that it then needs. */
+  fits(level: number, shape: number): boolean {
+    const { lattice, design } = this.placement.space;
+    const { levels } = design.architecture;
+    const { keeps, reserved } = this;
+    for (let outer = level; outer < levels.length; outer++) {
+      if (lattice.footprint(keeps[outer], shape + reserved[level] - reserved[outer]) > levels[outer].capacityWords)
+        return false;
+    }
+    return true;
+  }
+}

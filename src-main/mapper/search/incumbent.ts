@@ -1,0 +1,61 @@
+import type { MappingCost, Objective } from '../../../src-shared/accelerator';
+import type { Mapping } from '../design';
+
+/** A bound this close to the best rules a branch out. Bounds leave out the rounding to blocks, so ties never meet exactly. */
+export const TOLERANCE = 1e-4;
+
+type Score = (cost: MappingCost) => number;
+
+/** What each objective minimises, and what breaks its ties. */
+const SCORES: Record<Objective, [score: Score, tieBreak?: Score]> = {
+  edp: [(cost) => cost.energyPj * cost.cycles],
+  energy: [(cost) => cost.energyPj, (cost) => cost.cycles],
+  delay: [(cost) => cost.cycles, (cost) => cost.energyPj],
+};
+
+/** The best mapping so far, and what was seen on the way to it. */
+export class Incumbent {
+  best?: { mapping: Mapping; cost: MappingCost };
+  evaluated = 0;
+  front: MappingCost[] = [];
+  readonly score: Score;
+  private readonly tieBreak: Score;
+  private bestScore = Infinity;
+  private bestTieBreak = Infinity;
+
+  constructor(
+    objective: Objective,
+    private readonly onImprovement: (cost: MappingCost) => void,
+  ) {
+    const [score, tieBreak = score] = SCORES[objective];
+    this.score = score;
+    this.tieBreak = tieBreak;
+  }
+
+  /** Negative where `a` is the better. */
+  compare(a: MappingCost, b: MappingCost): number {
+    return this.score(a) - this.score(b) || this.tieBreak(a) - this.tieBreak(b);
+  }
+
+  /** Whether a mapping that costs at least this could be better than the best. */
+  admits(bound: MappingCost): boolean {
+    if (bound.energyPj === Infinity) return false;
+    const score = this.score(bound);
+    if (score < this.bestScore * (1 - TOLERANCE)) return true;
+    return score <= this.bestScore && this.tieBreak(bound) < this.bestTieBreak * (1 - TOLERANCE);
+  }
+
+  offer(mapping: Mapping, { energyPj, cycles }: MappingCost): void {
+    const cost = { energyPj, cycles };
+    this.evaluated++;
+    if (!this.front.some((point) => point.cycles <= cycles && point.energyPj <= energyPj)) {
+      const unbeaten = this.front.filter((point) => point.cycles < cycles || point.energyPj < energyPj);
+      this.front = [...unbeaten, cost].sort((a, b) => a.cycles - b.cycles);
+    }
+    if (this.best && this.compare(cost, this.best.cost) >= 0) return;
+    this.best = { mapping, cost };
+    this.bestScore = this.score(cost);
+    this.bestTieBreak = this.tieBreak(cost);
+    this.onImprovement(cost);
+  }
+}

@@ -1,0 +1,210 @@
+/**
+ * Branch and bound over the temporal loops of one frame, from the innermost out. A partial nest is bounded by its
+ * tallies plus the cost to go, and is passed over if another has reached the same shape with the same tallies.
+ */
+import type { MappingCost } from '../../../src-shared/accelerator';
+import { entryOf } from '../../../src-shared/collections';
+import { has, maskOf, type MappedLoop } from '../design';
+import { divisorsOf } from '../divisors';
+import type { Stage } from './cost-to-go';
+import { mix } from './fingerprint';
+import { CostScale, type Frame } from './frame';
+import { priceLayouts } from './price-layouts';
+import type { SearchState } from './search-state';
+import { Stream } from './stream';
+import { Tally } from './tally';
+
+interface Nest {
+  level: number;
+  shape: number;
+  /** The dimensions that this level already loops over, and the rank in its order of the last of them. */
+  looped: number;
+  rank: number;
+  tallies: Tally[];
+  /** Whatever else about the inner loops the model's counts depend on. */
+  history: number;
+  loop?: MappedLoop;
+  inner?: Nest;
+}
+
+interface Branch {
+  nest: Nest;
+  bound: MappingCost;
+}
+
+/**
+ * Links among children that bypass a tensor carry nothing, but change the multicast that the model credits. A stream
+ * for their would-be tiles tells when that can happen.
+ */
+function shadowStreams({ streams, placement }: Frame): Stream[] {
+  return streams
+    .flatMap(({ tensor, child, parent }) =>
+      Array.from({ length: parent - child - 1 }, (_, index) => child + 1 + index)
+        .filter((bypassed) => placement.spreads[bypassed + 1].children > 1)
+        .map((bypassed) => new Stream(placement, tensor, bypassed, bypassed + 1)),
+    )
+    .filter((stream) => stream.linkShare > 0 || (!stream.holds && stream.mayRest));
+}
+
+export class NestSearch {
+  private readonly scale: CostScale;
+  private readonly shadows: Stream[];
+  private readonly seen = new Set<number>();
+  private readonly stages = new Map<number, Stage>();
+
+  constructor(
+    private readonly state: SearchState,
+    private readonly frame: Frame,
+    private nestsLeft: number,
+  ) {
+    this.scale = new CostScale(frame.placement);
+    this.shadows = shadowStreams(frame);
+  }
+
+  /** Whether the frame was searched to the end within the limit on nests. */
+  run(): boolean {
+    this.explore(this.ascend({ level: -1, shape: 0, looped: 0, rank: 0, tallies: [], history: 0 }));
+    return this.nestsLeft > 0;
+  }
+
+  private explore(nest: Nest): void {
+    const { incumbent, space, clock } = this.state;
+    this.nestsLeft--;
+    const branches: Branch[] = [];
+    for (const next of this.extensions(nest)) {
+      clock.tick(10);
+      const bound = this.boundOf(next);
+      if (bound && this.seen.size < this.seen.add(this.fingerprint(next)).size) branches.push({ nest: next, bound });
+    }
+    branches.sort((a, b) => incumbent.compare(a.bound, b.bound) || b.nest.shape - a.nest.shape);
+    for (const branch of branches) {
+      if (this.nestsLeft <= 0) return;
+      if (!incumbent.admits(branch.bound)) continue;
+      if (branch.nest.level < space.levels.length) this.explore(branch.nest);
+      else this.price(branch.nest);
+    }
+  }
+
+  /** The nest with one more loop at its level, or with the level closed. */
+  private extensions(nest: Nest): Nest[] {
+    const { frame } = this;
+    const { lattice, levels, constraints, design } = this.state.space;
+    const { level, shape } = nest;
+    const { closingDimensions, orderRanks } = levels[level];
+    const { least, most } = constraints.levels[level].temporal;
+    const free = lattice.whole - shape - frame.reserved[level];
+    const unplaced = [...least.keys()].filter((dimension) => !has(nest.looped, dimension));
+    const required = unplaced.filter(
+      (each) => least[each] > 1 || (has(closingDimensions, each) && lattice.extent(free, each) > 1),
+    );
+    const highestRank = Math.min(...required.map((dimension) => orderRanks[dimension]));
+
+    const extensions: Nest[] = [];
+    for (const dimension of unplaced) {
+      const rank = orderRanks[dimension];
+      if (rank < nest.rank || rank > highestRank) continue;
+      const left = lattice.extent(free, dimension);
+      for (const bound of has(closingDimensions, dimension) ? [left] : divisorsOf(left)) {
+        if (bound === 1 || bound < least[dimension]) continue;
+        const grown = shape + lattice.along(dimension, bound);
+        if (bound > most[dimension] || !frame.fits(level, grown)) break;
+        const loop = { level, shape, dimension, bound, remainder: frame.placement.remainder(level, grown) };
+        const tallies = nest.tallies.map((tally) => tally.after(loop));
+        extensions.push({
+          level,
+          shape: grown,
+          looped: nest.looped | (1 << dimension),
+          rank,
+          tallies,
+          history: nest.history,
+          loop,
+          inner: nest,
+        });
+      }
+    }
+    const isFullEnough = lattice.footprint(frame.keeps[level], shape) >= design.architecture.levels[level].minimumWords;
+    if (required.length === 0 && isFullEnough) extensions.push(this.ascend(nest));
+    return extensions;
+  }
+
+  /** Closes a level: its streams begin, and the next level's spatial loops go around it. */
+  private ascend(nest: Nest): Nest {
+    const { placement, streams } = this.frame;
+    const { shape } = nest;
+    const level = nest.level + 1;
+    const closed = {
+      level,
+      shape,
+      looped: 0,
+      rank: 0,
+      tallies: nest.tallies,
+      history: nest.history,
+      loop: undefined,
+      inner: nest,
+    };
+    if (level === placement.spreads.length)
+      return { ...closed, tallies: nest.tallies.map((tally) => tally.finished()) };
+
+    const beginning = [...streams, ...this.shadows].filter((stream) => stream.child === nest.level);
+    closed.tallies = [...nest.tallies, ...beginning.map((stream) => Tally.begin(stream, shape))].map((tally) => {
+      const { stream } = tally;
+      if (!stream.diagonalLevels.includes(level)) return tally;
+      const isBypassed = level > stream.child + 1;
+      closed.history = mix(closed.history, stream.reuse.isRegular ? stream.groupsAt(level, shape, false) : shape);
+      return tally.regrouped(stream.groupsAt(level, shape, isBypassed) / stream.groupsAt(level, undefined, isBypassed));
+    });
+    if (placement.space.hasOddOutputs) closed.history = mix(closed.history, shape);
+    closed.shape += placement.spreads[level].shape;
+    return closed;
+  }
+
+  private fingerprint({ level, shape, looped, history, tallies }: Nest): number {
+    let hash = mix(mix(history, shape * 32 + level), looped);
+    for (const { phase, mayLink, history: own } of tallies) {
+      hash = mix(hash, phase === 'resting' ? Number(mayLink) : mix(own, phase === 'settled' ? 2 : 3));
+    }
+    return hash;
+  }
+
+  /** Undefined where the nest cannot lead to a better mapping. */
+  private boundOf(nest: Nest): MappingCost | undefined {
+    const { incumbent, trackedMeasures } = this.state;
+    const least = [...this.frame.least];
+    let bound: MappingCost | undefined;
+    for (const measure of trackedMeasures) {
+      least[measure] = Math.max(least[measure], this.leastOf(nest, measure));
+      bound = this.scale.costOf(least);
+      if (!incumbent.admits(bound)) return undefined;
+    }
+    return bound;
+  }
+
+  private leastOf(nest: Nest, measure: number): number {
+    const { costToGo, space } = this.state;
+    let sum = -this.frame.savings[measure];
+    let restingKey = 0;
+    for (const tally of nest.tallies) {
+      if (this.shadows.includes(tally.stream)) continue;
+      const isResting = tally.phase === 'resting';
+      if (!isResting) sum += tally.stream.cost(measure, tally.groups, tally);
+      restingKey = mix(restingKey, isResting ? 1 + Number(tally.mayLink) : 0);
+    }
+    if (nest.level === space.levels.length) return sum;
+    const stage = entryOf(this.stages, mix(restingKey, measure * 32 + nest.level), () => {
+      const resting = nest.tallies.filter(({ phase, stream }) => phase === 'resting' && !this.shadows.includes(stream));
+      return costToGo.stageOf(this.frame, measure, nest.level, resting);
+    });
+    return sum + costToGo.from(stage, nest.shape);
+  }
+
+  private price(whole: Nest): void {
+    const temporal = this.frame.keeps.map((): MappedLoop[] => []);
+    for (let nest: Nest | undefined = whole; nest; nest = nest.inner) {
+      if (nest.loop) temporal[nest.level].unshift({ dimension: nest.loop.dimension, bound: nest.loop.bound });
+    }
+    const linkedLevels = maskOf(
+      whole.tallies.filter((tally) => tally.usesLinks).map((tally) => tally.stream.child + 1),
+    );
+    this.nestsLeft -= priceLayouts(this.state, this.frame, temporal, linkedLevels);
+  }
+}

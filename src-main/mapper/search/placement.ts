@@ -1,0 +1,30 @@
+import type { Space } from './space';
+import type { Spread } from './spreads';
+
+/** A spread for every level, and what follows from those. The arithmetic counts as level -1. */
+export class Placement {
+  private readonly shapesOutside: number[];
+
+  constructor(
+    readonly space: Space,
+    readonly spreads: Spread[],
+  ) {
+    this.shapesOutside = [...spreads.map(({ shape }) => shape), 0];
+    for (let level = spreads.length - 1; level >= 0; level--)
+      this.shapesOutside[level] += this.shapesOutside[level + 1];
+  }
+
+  /** The spatial factors of all levels outside this one, as a shape. */
+  outside(level: number): number {
+    return this.shapesOutside[level + 1];
+  }
+
+  usedInstances(level: number): number {
+    return this.space.lattice.volumes[this.outside(level)];
+  }
+
+  /** What is left for temporal loops once a tile of this shape has been built within the level. */
+  remainder(level: number, shape: number): number {
+    return this.space.lattice.whole - shape - this.outside(level);
+  }
+}

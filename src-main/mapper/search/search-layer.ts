@@ -1,0 +1,112 @@
+/** The search for one layer's best mapping. */
+import type { MappingCost, Objective, SearchSummary } from '../../../src-shared/accelerator';
+import { InputError, type Place } from '../../../src-shared/diagnostic';
+import type { Constraints, Design, Mapping } from '../design';
+import { Clock, SearchStopped } from './clock';
+import { CostToGo } from './cost-to-go';
+import { FrameSearch } from './frame-search';
+import { refuseExhausted, refuseImpossible } from './impossible';
+import { Incumbent } from './incumbent';
+import { ENERGY } from './measures';
+import { describeSpace } from './space';
+
+export interface LayerTask {
+  design: Design;
+  constraints: Constraints;
+  objective: Objective;
+  budgetSeconds: number;
+}
+
+export interface LayerResult {
+  mapping: Mapping;
+  search: SearchSummary;
+  improvements: TimedCost[];
+  front: MappingCost[];
+}
+
+/** An `InputError` as plain data, which can come back from a worker. */
+export interface Failure {
+  reason: string;
+  place: Place;
+}
+
+/** Has neither where the search was cancelled before it had found anything. */
+export interface LayerOutcome {
+  result?: LayerResult;
+  failure?: Failure;
+}
+
+export type TimedCost = MappingCost & { seconds: number };
+
+export interface SearchObserver {
+  /** Called at every improvement, and several times a second between them. */
+  report(seconds: number, best: TimedCost | undefined): void;
+  isCancelled(): boolean;
+}
+
+/** However small the budget, the search has this long to find its first mapping. */
+const FIRST_MAPPING_SECONDS = 20;
+const REPORT_EVERY_SECONDS = 0.1;
+
+/** Undefined where the search was cancelled before it had found anything. */
+export function searchLayer(
+  { design, constraints, objective, budgetSeconds }: LayerTask,
+  observer: SearchObserver,
+): LayerResult | undefined {
+  const improvements: TimedCost[] = [];
+  let reportedSeconds = 0;
+  const clock = new Clock((seconds) => {
+    if (seconds - reportedSeconds >= REPORT_EVERY_SECONDS)
+      observer.report((reportedSeconds = seconds), improvements.at(-1));
+    return (
+      observer.isCancelled() || seconds >= Math.max(budgetSeconds, improvements.length > 0 ? 0 : FIRST_MAPPING_SECONDS)
+    );
+  });
+  const incumbent = new Incumbent(objective, (cost) => {
+    improvements.push({ ...cost, seconds: clock.seconds });
+    observer.report(clock.seconds, improvements.at(-1));
+  });
+
+  refuseImpossible(design, constraints);
+  const space = describeSpace(design, constraints);
+  const frames = new FrameSearch({
+    space,
+    clock,
+    incumbent,
+    costToGo: new CostToGo(space, clock),
+    trackedMeasures: new Set([ENERGY]),
+  });
+  let optimal = true;
+  try {
+    frames.run();
+  } catch (error) {
+    if (!(error instanceof SearchStopped)) throw error;
+    optimal = false;
+  }
+
+  const { best, evaluated, front } = incumbent;
+  if (!best) {
+    if (optimal) refuseExhausted(space);
+    if (observer.isCancelled()) return undefined;
+    throw new InputError(
+      `no valid mapping was found in ${Math.round(clock.seconds)} s: raise the budget or loosen the constraints`,
+    );
+  }
+  const search: SearchSummary = { optimal, objective, evaluated, seconds: clock.seconds };
+  if (!optimal) search.gap = Math.max(0, 1 - frames.lowerBound / (incumbent.score(best.cost) || 1));
+  return { mapping: best.mapping, search, improvements, front };
+}
+
+/** Anything but a fault of the input is thrown on. */
+export function failureOf(error: unknown): Failure {
+  if (!(error instanceof InputError)) throw error;
+  return { reason: error.reason, place: error.place };
+}
+
+export function attemptLayer(task: LayerTask, observer: SearchObserver): LayerOutcome {
+  try {
+    return { result: searchLayer(task, observer) };
+  } catch (error) {
+    return { failure: failureOf(error) };
+  }
+}
