@@ -1,0 +1,121 @@
+/** An archive is unpacked into a scratch folder and imported as that folder. */
+import { mkdir, mkdtemp, open, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join, sep } from 'node:path';
+import { InputError } from '../../../src-shared/diagnostic';
+import type { EngineContext, RunDraft } from '../../engine';
+import { asInputError } from '../errors';
+import type { ImportResult } from '../formats';
+import { workloadOf } from '../naming';
+import { cutShort } from '../results';
+import type { Source } from '../source';
+import { progressOf } from '../text/log';
+import { type Entry, tarEntries, zipEntries } from './entries';
+import { archiveKindOf } from './kind';
+
+const MAX_ENTRIES = 200_000;
+/** Traces pack some hundredfold. Only a large output that also packs better than any trace is taken for a bomb. */
+const MAX_EXPANSION = 2000;
+const ALWAYS_ALLOWED_BYTES = 256 * 1024 * 1024;
+const MAX_UNPACKED_BYTES = 256 * 1024 ** 3;
+
+class LimitError extends InputError {}
+
+class Unpacking {
+  readonly passedOver: ImportResult['passedOver'] = [];
+  /** The file being written, which is incomplete if unpacking stops. */
+  current?: string;
+  private entries = 0;
+  private bytes = 0;
+  private readonly maxBytes: number;
+
+  constructor(
+    private readonly source: Source,
+    private readonly root: string,
+  ) {
+    this.maxBytes = Math.min(Math.max(source.sizeBytes * MAX_EXPANSION, ALWAYS_ALLOWED_BYTES), MAX_UNPACKED_BYTES);
+  }
+
+  async take({ name, type, content }: Entry): Promise<void> {
+    if (++this.entries > MAX_ENTRIES) this.refuse(`${MAX_ENTRIES} entries`);
+    const path = join(this.root, name);
+    if (type === 'file' && path.startsWith(this.root + sep)) return this.write(path, content);
+    const reason = type === 'file' ? 'its path leads out of the archive' : 'a link or a device';
+    if (type !== 'directory') this.passedOver.push({ path: `${this.source.path}${sep}${name}`, reason });
+    for await (const piece of content) this.count(piece);
+  }
+
+  private async write(path: string, content: Entry['content']): Promise<void> {
+    await mkdir(dirname(path), { recursive: true });
+    const file = await open((this.current = path), 'w');
+    try {
+      for await (const piece of content) await file.writeFile(this.count(piece));
+    } finally {
+      await file.close();
+    }
+    this.current = undefined;
+  }
+
+  private count(piece: Uint8Array): Uint8Array {
+    if ((this.bytes += piece.length) > this.maxBytes) this.refuse(`${Math.round(this.maxBytes / 2 ** 20)} MiB`);
+    return piece;
+  }
+
+  private refuse(limit: string): never {
+    throw new LimitError(`unpacks to more than the limit of ${limit}; unpack it yourself`, { file: this.source.path });
+  }
+}
+
+/** Shows each file as a path inside the archive, since the scratch folder will be gone. */
+function relocated({ drafts, passedOver, failures }: ImportResult, root: string, archive: string): ImportResult {
+  const moved = (text: string): string => text.replaceAll(root, () => archive);
+  const movedDraft = (draft: RunDraft): RunDraft => ({
+    ...draft,
+    provenance: { ...draft.provenance, sources: draft.provenance.sources.map(moved) },
+    diagnostics: draft.diagnostics.map((entry) => ({
+      ...entry,
+      message: moved(entry.message),
+      ...(entry.file && { file: moved(entry.file) }),
+    })),
+  });
+  return {
+    drafts: drafts.map(movedDraft),
+    passedOver: passedOver.map(({ path, reason }) => ({ path: moved(path), reason })),
+    failures: failures.map(
+      ({ reason, place }) => new InputError(moved(reason), { ...place, file: moved(place.file ?? root) }),
+    ),
+  };
+}
+
+/** Of a damaged archive, what came before the damage is imported. */
+export async function importArchive(
+  source: Source,
+  context: EngineContext,
+  importFolder: (folder: string) => Promise<ImportResult>,
+): Promise<ImportResult> {
+  const scratch = await mkdtemp(join(tmpdir(), 'warpscope-'));
+  try {
+    const root = join(scratch, workloadOf(source.path).replace(/^\.*$/, 'archive'));
+    await mkdir(root);
+    const unpacking = new Unpacking(source, root);
+    let damage: string | undefined;
+    try {
+      const entries = archiveKindOf(source) === 'zip' ? zipEntries : tarEntries;
+      for await (const entry of entries(source, progressOf(source, context))) await unpacking.take(entry);
+    } catch (error) {
+      if (error instanceof LimitError) throw error;
+      damage = `the archive could not be unpacked to its end: ${asInputError(error, source.path).reason}`;
+    }
+    const result = await importFolder(root);
+    result.passedOver.push(...unpacking.passedOver);
+    if (damage) result.failures.push(new InputError(damage));
+    for (const draft of result.drafts) {
+      if (!draft.provenance.sources.some((path) => path === unpacking.current)) continue;
+      draft.status = 'partial';
+      draft.diagnostics.push({ ...cutShort('The archive ends in the middle of this file.'), file: unpacking.current });
+    }
+    return relocated(result, root, source.path);
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}

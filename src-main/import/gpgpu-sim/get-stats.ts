@@ -1,0 +1,152 @@
+/** The tables of Accel-Sim's get_stats.py: a block for each statistic, with applications against configurations. */
+import type { Diagnostic } from '../../../src-shared/diagnostic';
+import type { EngineContext, RunDraft } from '../../engine';
+import { totalExtras } from '../extras';
+import { type Results, Skipped } from '../results';
+import type { Source } from '../source';
+import { delimiterOf, numberStyleFor, splitRows } from '../text/csv';
+import { type LogParser, readLog } from '../text/log';
+import type { NumberStyle } from '../text/numbers';
+import { extrasAmong, isCumulative, isPerKernel, kernelOf, metricsOf, type Statistics } from './statistics';
+
+const RULE = /^"?-{20}/;
+const HEADER = /^"?(APPS|CFG)"?[,;\t|]/i;
+const AVERAGE = /^AV(--V)?G$/;
+const WHOLE_APPLICATION = 'final_kernel';
+
+/** One configuration running one application. Cells are kept as text, by kernel label and then by statistic. */
+interface Job {
+  application: string;
+  configuration: string;
+  cells: Map<string, Map<string, string>>;
+  builds: Map<string, string>;
+}
+
+/** A block is titled with the regular expression that found its values. */
+function statisticOf(title: string): string {
+  const expression = title.replace(/^"|"?[,;\t|]{0,4000}$/g, '');
+  const [name] = expression
+    .replace(/\\s[*+]?/g, ' ')
+    .replace(/[\\^]/g, '')
+    .split(/[=:]/);
+  const unit = /\\\(([\w\\/]+)\\\)/.exec(expression)?.[1].replace('\\', '');
+  return unit ? `${name.trim()} (${unit})` : name.trim();
+}
+
+/** The script differences running totals, and prints the results as floats. Some forks leave them as they are. */
+function isRunningTotal(name: string, texts: (string | undefined)[]): boolean {
+  const rises = (text: string | undefined, at: number): boolean =>
+    /^\d+$/.test(text ?? '') && (at === 0 || Number(text) > Number(texts[at - 1]));
+  return isCumulative(name) && texts.length > 1 && texts.every(rises);
+}
+
+function statisticsOf(rows: Map<string, string>[], numbers: NumberStyle, runningTotals: string[]): Statistics[] {
+  const parsed = rows.map((row) => new Map([...row].map(([name, text]) => [name, numbers.parse(text) ?? NaN])));
+  const own = (name: string, value: number, at: number): number =>
+    at > 0 && runningTotals.includes(name) ? value - (parsed[at - 1].get(name) ?? NaN) : value;
+  return parsed.map(
+    (row, at) =>
+      new Map(
+        [...row]
+          .map(([name, value]) => [name, own(name, value, at)] as const)
+          .filter(([, value]) => !Number.isNaN(value)),
+      ),
+  );
+}
+
+function resultsOf({ application, configuration, cells, builds }: Job, numbers: NumberStyle): Results {
+  const launches = [...cells].filter(([label]) => label !== WHOLE_APPLICATION);
+  const rows = launches.map(([, row]) => row);
+  const runningTotals = [...(rows[0]?.keys() ?? [])].filter((name) =>
+    isRunningTotal(
+      name,
+      rows.map((row) => row.get(name)),
+    ),
+  );
+  const kernels = statisticsOf(rows, numbers, runningTotals).map((statistics, at) =>
+    kernelOf(launches[at][0].replace(/--\d+$/, ''), statistics),
+  );
+  // Under that label, the statistics that do not accumulate describe the last kernel alone.
+  const whole = [...(cells.get(WHOLE_APPLICATION) ?? [])].filter(([name]) => !isPerKernel(name));
+  const [totals] = statisticsOf([new Map(whole)], numbers, []);
+  const diagnostics: Diagnostic[] = [];
+  if (cells.size === 0)
+    diagnostics.push({ severity: 'warning', code: 'not-measured', message: 'The table has no values for this job.' });
+  if (runningTotals.length > 0) {
+    const message = `These rise from kernel to kernel, and were read as running totals: ${runningTotals.join(', ')}.`;
+    diagnostics.push({ severity: 'info', code: 'running-totals', message });
+  }
+  return {
+    format: 'accel-sim-stats',
+    kind: 'simulated',
+    name: `${application} on ${configuration}`,
+    workload: application.split('/')[0],
+    kernels,
+    metrics: metricsOf(totals),
+    extras: extrasAmong(totals) ?? totalExtras(kernels, isCumulative),
+    diagnostics,
+    provenance: {
+      tool: 'Accel-Sim',
+      device: configuration,
+      configuration: Object.fromEntries([['application', application], ...builds]),
+    },
+  };
+}
+
+class GetStatsParser implements LogParser {
+  private readonly jobs = new Map<string, Job>();
+  private readonly damaged = new Skipped('damaged-rows', 'Rows that are cut short were left out');
+  private delimiter = ',';
+  private numbers?: NumberStyle;
+  private statistic?: string;
+  private header?: string[];
+
+  line(line: string, number: number): void {
+    if (RULE.test(line)) [this.statistic, this.header] = [undefined, undefined];
+    else if (!/[^\s,;|"]/.test(line)) return;
+    else if (HEADER.test(line) && !this.header) {
+      this.delimiter = delimiterOf(line);
+      this.numbers ??= numberStyleFor(this.delimiter);
+      const [cells] = splitRows([line], this.delimiter);
+      this.header = cells.slice(0, cells.findLastIndex(Boolean) + 1);
+    } else if (!this.header) this.statistic = statisticOf(line);
+    else {
+      const [cells] = splitRows([line], this.delimiter);
+      if (cells.length < this.header.length) this.damaged.add(number, line);
+      else this.row(this.header, cells);
+    }
+  }
+
+  finish(): Results[] {
+    const { numbers } = this;
+    const runs = numbers ? [...this.jobs.values()].map((job) => resultsOf(job, numbers)) : [];
+    for (const run of runs) run.diagnostics?.push(...this.damaged.diagnostics());
+    return runs;
+  }
+
+  private row([corner, ...columns]: string[], [title, ...values]: string[]): void {
+    const { statistic = '' } = this;
+    columns.forEach((column, at) => {
+      const [label, configuration] = corner.toUpperCase() === 'APPS' ? [title, column] : [column, title];
+      const split = label.indexOf('--');
+      if (split < 0 || AVERAGE.test(label) || AVERAGE.test(configuration)) return;
+      const job = this.job(label.slice(0, split), configuration);
+      const [kernel, text] = [label.slice(split + 2), values[at]];
+      if (!text || /^n\/?a$/i.test(text)) return;
+      if (statistic.endsWith('-build')) return void job.builds.set(statistic, text);
+      this.numbers?.observe(text);
+      job.cells.set(kernel, (job.cells.get(kernel) ?? new Map<string, string>()).set(statistic, text));
+    });
+  }
+
+  private job(application: string, configuration: string): Job {
+    const key = `${application}\n${configuration}`;
+    const job = this.jobs.get(key) ?? { application, configuration, cells: new Map(), builds: new Map() };
+    this.jobs.set(key, job);
+    return job;
+  }
+}
+
+export function read(source: Source, context: EngineContext): Promise<RunDraft[]> {
+  return readLog(source, context, new GetStatsParser());
+}

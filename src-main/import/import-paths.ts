@@ -1,0 +1,167 @@
+/** Files, folders and archives to runs. One bad file does not stop the rest. */
+import { readdir, stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { InputError } from '../../src-shared/diagnostic';
+import type { ImportRequest } from '../../src-shared/jobs';
+import type { EngineContext } from '../engine';
+import { archiveKindOf } from './archive/kind';
+import { CRASH_LOG, type Format, type ImportResult, type Reader } from './formats';
+import { asInputError, NoResultsError } from './errors';
+import { checkFormatName, recognise } from './recognise';
+import { openSource, type Source } from './source';
+
+export type { ImportResult };
+
+const KERNEL_LIST = 'accel-sim-kernel-list';
+const UNRECOGNISED = 'not a format that Warpscope reads';
+const MAX_FILES = 200_000;
+const MAX_ARCHIVE_DEPTH = 4;
+/** Hidden folders, and what macOS adds to archives. */
+const IGNORED = /^(\.|__MACOSX$|node_modules$)/;
+
+/** A raw trace and its grouped form, compressed or not, are one kernel. */
+function identityOf(path: string): string {
+  return resolve(path).replace(/\.traceg?(\.(xz|gz|zst))?$/, '.trace');
+}
+
+/** Lists come before the traces that they name, which then need not be opened, and grouped files before raw ones. */
+function rankOf(path: string): number {
+  const name = basename(path);
+  if (name.startsWith('kernelslist')) return /\.g(\.|$)/.test(name) ? 0 : 1;
+  return /\.trace(\.(xz|gz|zst))?$/.test(name) ? 3 : 2;
+}
+
+async function isFolder(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+}
+
+class Import {
+  readonly result: ImportResult = { drafts: [], passedOver: [], failures: [] };
+  /** Files that are part of a run already, and the folders of their kernel lists. */
+  private readonly taken = new Set<string>();
+  private readonly tracedFolders = new Set<string>();
+
+  constructor(
+    private readonly context: EngineContext,
+    private readonly formatName: string | undefined,
+    private readonly archiveDepth: number,
+  ) {}
+
+  async folder(path: string): Promise<void> {
+    const files: string[] = [];
+    await this.attempt(path, async () => {
+      await this.list(path, files);
+      if (files.length > MAX_FILES)
+        throw new InputError(`holds more than the limit of ${MAX_FILES} files`, { file: path });
+      await this.files(files, true);
+    });
+  }
+
+  /** What was `found` in a folder may be anything; what the user named must be read. */
+  async files(paths: string[], found: boolean): Promise<void> {
+    const gathered = new Map<Reader, Source[]>();
+    const ordered =
+      found || paths.some((path) => rankOf(path) < 2) ? paths.toSorted((a, b) => rankOf(a) - rankOf(b)) : paths;
+    for (const [at, path] of ordered.entries()) {
+      if (this.taken.has(identityOf(path))) continue;
+      const context: EngineContext = {
+        chunks: this.context.chunks,
+        isCancelled: () => this.context.isCancelled(),
+        progress: (progress) =>
+          this.context.progress({ ...progress, fraction: (at + progress.fraction) / paths.length }),
+      };
+      await this.attempt(path, () => this.file(path, context, found ? gathered : undefined), found);
+    }
+    for (const [reader, sources] of gathered) this.add(await reader.readTogether?.(sources, this.context));
+  }
+
+  private async list(folder: string, files: string[]): Promise<void> {
+    const entries = await readdir(folder, { withFileTypes: true });
+    for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))) {
+      const path = join(folder, entry.name);
+      if (IGNORED.test(entry.name)) continue;
+      if (files.length > MAX_FILES) return;
+      if (entry.isDirectory()) await this.attempt(path, () => this.list(path, files));
+      else if (entry.isFile() || (await stat(path).catch(() => undefined))?.isFile()) files.push(path);
+      else this.result.passedOver.push({ path, reason: 'not a file, or a link to a folder' });
+    }
+  }
+
+  private async file(path: string, context: EngineContext, gathered?: Map<Reader, Source[]>): Promise<void> {
+    const source = await openSource(path);
+    if (archiveKindOf(source)) return this.archive(source, context);
+    const format = await recognise(source, this.formatName);
+    if (!format)
+      throw new NoResultsError(source.head.length === 0 ? 'the file is empty' : UNRECOGNISED, { file: path });
+    const reader = await format.load();
+    if (gathered && reader.readTogether) {
+      if (!gathered.has(reader)) gathered.set(reader, []);
+      gathered.get(reader)?.push(source);
+      return;
+    }
+    const companions = ((await reader.companions?.(source)) ?? []).map(identityOf);
+    if (this.repeatsKernelList(path, format, companions)) {
+      this.result.passedOver.push({ path, reason: 'the kernel list beside it covers the same kernels' });
+      return;
+    }
+    for (const taken of [identityOf(path), ...companions]) this.taken.add(taken);
+    if (format.format === KERNEL_LIST) this.tracedFolders.add(dirname(path));
+    try {
+      this.add({ drafts: await reader.read(source, context) });
+    } catch (error) {
+      throw format === CRASH_LOG && error instanceof NoResultsError
+        ? new NoResultsError(UNRECOGNISED, { file: path })
+        : error;
+    }
+  }
+
+  private repeatsKernelList(path: string, { format }: Format, companions: string[]): boolean {
+    if (!this.tracedFolders.has(dirname(path))) return false;
+    if (format === KERNEL_LIST) return companions.every((companion) => this.taken.has(companion));
+    return format === 'accel-sim-stats' && /^stats(\.csv|_ctx_)/.test(basename(path));
+  }
+
+  private async archive(source: Source, context: EngineContext): Promise<void> {
+    if (this.archiveDepth === MAX_ARCHIVE_DEPTH)
+      throw new InputError(`archives are nested more than ${MAX_ARCHIVE_DEPTH} deep`, { file: source.path });
+    const { importArchive } = await import('./archive');
+    const inner = new Import(context, this.formatName, this.archiveDepth + 1);
+    this.add(await importArchive(source, context, (folder) => inner.folder(folder).then(() => inner.result)));
+  }
+
+  private add({ drafts = [], passedOver = [], failures = [] }: Partial<ImportResult> = {}): void {
+    for (const draft of drafts) this.result.drafts.push(draft);
+    for (const entry of passedOver) this.result.passedOver.push(entry);
+    for (const failure of failures) this.result.failures.push(failure);
+  }
+
+  private async attempt(path: string, work: () => Promise<void>, mayBeAnything = false): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (mayBeAnything && error instanceof NoResultsError) this.result.passedOver.push({ path, reason: error.reason });
+      else this.result.failures.push(asInputError(error, path));
+    }
+  }
+}
+
+export async function importPaths({ paths, format }: ImportRequest, context: EngineContext): Promise<ImportResult> {
+  checkFormatName(format);
+  const work = new Import(context, format, 0);
+  const files: string[] = [];
+  for (const path of paths) {
+    if (await isFolder(path)) {
+      await work.files(files.splice(0), false);
+      await work.folder(path);
+    } else files.push(path);
+  }
+  await work.files(files, false);
+  const { drafts, passedOver, failures } = work.result;
+  if (drafts.length + failures.length === 0)
+    failures.push(
+      new InputError(`holds nothing that Warpscope reads (${passedOver.length} files passed over)`, {
+        file: paths.join(', '),
+      }),
+    );
+  return work.result;
+}

@@ -1,0 +1,16 @@
+import type { Dim3, Launch } from '../../src-shared/kernel';
+import { known } from './unknowns';
+
+/** From three numbers, or from any spelling of them: `(8, 4, 1)`, `8,4,1`, `8  4  1`. */
+export function dim3(value: unknown): Dim3 | undefined {
+  const sizes: unknown = typeof value === 'string' ? value.match(/\d+/g)?.map(Number) : value;
+  const isDim3 =
+    Array.isArray(sizes) && sizes.length === 3 && sizes.every((size) => Number.isInteger(size) && size > 0);
+  return isDim3 ? (sizes as Dim3) : undefined;
+}
+
+/** Undefined where nothing is known of the launch. */
+export function launchOf(launch: Launch): Launch | undefined {
+  const stated = known(launch);
+  return Object.keys(stated).length > 0 ? stated : undefined;
+}

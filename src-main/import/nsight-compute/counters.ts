@@ -1,0 +1,117 @@
+/** What Nsight Compute's counters mean, under their own names and under the labels of its details page. */
+import type { MetricKey, Metrics } from '../../../src-shared/metrics';
+import type { DevicePeaks } from '../../../src-shared/run';
+import { STALL_REASON_KEYS, type StallCycles } from '../../../src-shared/stalls';
+import type { Counters } from '../extras';
+import { productOf, sumOf } from '../unknowns';
+
+/**
+ * The first that a file has is used; names without dots are those of 2019. Thread instructions are those whose predicate
+ * held, as in traces and simulators.
+ */
+// prettier-ignore
+const SOURCES: Partial<Record<MetricKey, string[]>> = {
+  durationNs: ['Duration', 'gpu__time_duration.sum', 'gpu__time_duration', 'gpu__time_duration.avg'],
+  cycles: ['Elapsed Cycles', 'gpc__cycles_elapsed.max', 'gpc__elapsed_cycles_max', 'sm__cycles_elapsed.max'],
+  activeCycles: ['sm__cycles_active.max'],
+  warpInstructions: ['Executed Instructions', 'smsp__inst_executed.sum', 'smsp__inst_executed_sum', 'sm__inst_executed.sum'],
+  threadInstructions: ['smsp__thread_inst_executed_pred_on.sum', 'sm__thread_inst_executed_pred_on.sum', 'smsp__thread_inst_executed.sum'],
+  achievedOccupancy: ['Achieved Occupancy', 'sm__warps_active.avg.pct_of_peak_sustained_active', 'sm__active_warps_avg_per_active_cycle_pct'],
+  globalLoadRequests: ['l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum'],
+  globalLoadSectors: ['l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum'],
+  globalLoadSectorHits: ['l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum'],
+  globalStoreRequests: ['l1tex__t_requests_pipe_lsu_mem_global_op_st.sum'],
+  globalStoreSectors: ['l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum'],
+  sharedBankConflicts: ['l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum'],
+  l2ReadSectors: ['lts__t_sectors_srcunit_tex_op_read.sum'],
+  l2ReadSectorHits: ['lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum'],
+  dramBytesRead: ['dram__bytes_read.sum', 'dram__bytes_op_read.sum', 'dram__read_bytes'],
+  dramBytesWritten: ['dram__bytes_write.sum', 'dram__bytes_op_write.sum', 'dram__write_bytes'],
+};
+
+const IN_CATALOGUE = new Set(Object.values(SOURCES).flatMap((names) => names.slice(0, 2)));
+const COUNT = /\.sum$|_sum$|^(inst_executed|Issued Instructions|Branch Instructions|Threads|Total .* Cycles)$/;
+const LANES_PER_INSTRUCTION = [
+  'Avg. Not Predicated Off Threads Per Warp',
+  'smsp__thread_inst_executed_pred_on_per_inst_executed.ratio',
+];
+const FLOPS_PER_INSTRUCTION = { fadd: 1, fmul: 1, ffma: 2, dadd: 1, dmul: 1, dfma: 2, hadd: 1, hmul: 1, hfma: 2 };
+const SECTOR_BYTES = 32;
+
+/** FP32 lanes of an SM where they are not 128, by compute capability. */
+const NARROW_SMS = new Map([60, 70, 72, 75, 80].map((capability) => [capability, 64]));
+
+/** Whether a counter adds up over launches. */
+export function isCount(name: string): boolean {
+  return COUNT.test(name);
+}
+
+export function isInCatalogue(name: string): boolean {
+  return IN_CATALOGUE.has(name);
+}
+
+export function firstOf(counters: Counters, ...names: string[]): number | undefined {
+  return names.map((name) => counters.get(name)?.value).find((value) => value !== undefined);
+}
+
+function flopsOf(counters: Counters): number | undefined {
+  const terms = Object.entries(FLOPS_PER_INSTRUCTION).flatMap(([operation, flops]) => {
+    const names = ['smsp', 'sm'].map((unit) => `${unit}__sass_thread_inst_executed_op_${operation}_pred_on.sum`);
+    const perCycle = firstOf(counters, `${names[0]}.per_cycle_elapsed`);
+    const seconds = productOf(firstOf(counters, 'gpu__time_duration.sum'), 1e-9);
+    // The roofline section gives only rates.
+    const count =
+      firstOf(counters, ...names) ??
+      productOf(perCycle, firstOf(counters, 'smsp__cycles_elapsed.avg.per_second'), seconds);
+    return productOf(count, flops) ?? [];
+  });
+  // These counters leave out the tensor cores, so they are not the total where those worked.
+  const usesTensorCores = [...counters].some(
+    ([name, { value }]) => value > 0 && name.includes('pipe_tensor') && !name.endsWith('peak_sustained'),
+  );
+  return terms.length > 0 && !usesTensorCores ? Math.round(sumOf(...terms) ?? NaN) : undefined;
+}
+
+export function metricsOf(counters: Counters): Metrics {
+  const stated = Object.entries(SOURCES).map(([key, names]) => [key, firstOf(counters, ...names)]);
+  const metrics = Object.fromEntries(stated) as Metrics;
+  const conflicts = ['ld', 'st'].map((op) =>
+    firstOf(counters, `l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_${op}.sum`),
+  );
+  metrics.achievedOccupancy = productOf(metrics.achievedOccupancy, 1 / 100);
+  metrics.sharedBankConflicts ??= sumOf(...conflicts);
+  metrics.dramBytesRead ??= productOf(firstOf(counters, 'dram__sectors_read.sum'), SECTOR_BYTES);
+  metrics.dramBytesWritten ??= productOf(firstOf(counters, 'dram__sectors_write.sum'), SECTOR_BYTES);
+  metrics.flops = flopsOf(counters);
+  if (metrics.threadInstructions === undefined)
+    metrics.laneEfficiency = productOf(firstOf(counters, ...LANES_PER_INSTRUCTION), 1 / 32);
+  if (metrics.dramBytesRead === undefined)
+    metrics.dramBandwidth = firstOf(counters, 'dram__bytes.sum.per_second', 'Memory Throughput (bytes/s)');
+  return metrics;
+}
+
+/** The tool gives the warp-cycles of each reason per instruction issued. */
+export function stallsOf(counters: Counters, warpInstructions: number | undefined): StallCycles | undefined {
+  const issued = firstOf(counters, 'smsp__inst_issued.sum', 'Issued Instructions') ?? warpInstructions;
+  const stalls = STALL_REASON_KEYS.flatMap((reason) => {
+    const own = `smsp__average_warps_issue_stalled_${reason.replace(/[A-Z]/g, '_$&').toLowerCase()}_per_issue_active.ratio`;
+    const cycles = productOf(firstOf(counters, own), issued);
+    return cycles === undefined ? [] : [[reason, Math.round(cycles)] as const];
+  });
+  return stalls.length > 0 ? Object.fromEntries(stalls) : undefined;
+}
+
+/** From the device's attributes, which only the raw page has. Their clocks are in kHz. */
+export function peaksOf(attribute: (name: string) => number | undefined): DevicePeaks | undefined {
+  const capability = sumOf(productOf(attribute('compute_capability_major'), 10), attribute('compute_capability_minor'));
+  const lanes = capability && (NARROW_SMS.get(capability) ?? 128);
+  const flopsPerSecond = productOf(attribute('multiprocessor_count'), lanes, 2, attribute('clock_rate'), 1e3);
+  const dramBytesPerSecond = productOf(
+    attribute('memory_clock_rate'),
+    1e3,
+    2,
+    attribute('global_memory_bus_width'),
+    1 / 8,
+  );
+  return flopsPerSecond && dramBytesPerSecond ? { flopsPerSecond, dramBytesPerSecond } : undefined;
+}

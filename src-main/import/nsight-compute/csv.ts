@@ -1,0 +1,86 @@
+/** `ncu --csv`. The details page has a row for each launch and metric; the raw page has a row for each launch. */
+import type { EngineContext, RunDraft } from '../../engine';
+import { dim3 } from '../launch';
+import { NCU_HEADER } from '../marks';
+import type { Results } from '../results';
+import type { Source } from '../source';
+import { type Row, type Table, TableParser, type TableReader } from '../text/csv';
+import { readLog } from '../text/log';
+import { Profile, ProfiledLaunch } from './profile';
+
+const IDENTITY_COLUMNS = [
+  'ID',
+  'Process ID',
+  'Context',
+  'Stream',
+  'Device',
+  'CC',
+  'Invocations',
+  'Block Size',
+  'Grid Size',
+];
+
+/** A cell may list its instances after its value: `344 (32; 32; …)`. */
+function withoutInstances(cell: string): string {
+  const list = cell.indexOf(' (');
+  return list < 0 ? cell : cell.slice(0, list);
+}
+
+class NcuTableReader implements TableReader {
+  readonly header = NCU_HEADER;
+  private readonly profile = new Profile();
+  private open?: { key: string; table: Table; launch: ProfiledLaunch };
+
+  row(row: Row): boolean {
+    const { table } = row;
+    const isDetails = table.has('Metric Name');
+    if (!isDetails && row.isWhole && !row.text('Kernel Name') && !row.text('Process ID')) table.units = row.cells;
+    if (!/^\d+$/.test(row.text(table.has('ID') ? 'ID' : 'Process ID') ?? '') || row.cells.length < 2) return true;
+    return isDetails ? this.detailsRow(row) : this.rawRow(row);
+  }
+
+  finish(): Results[] {
+    if (this.open) this.profile.add(this.open.launch);
+    return this.profile.results('ncu-csv');
+  }
+
+  private detailsRow(row: Row): boolean {
+    const valueColumn = row.table.has('Metric Value') ? 'Metric Value' : 'Average';
+    const [name, advice] = [row.text('Metric Name'), row.text('Rule Description')];
+    if (row.cells.length <= row.table.column(valueColumn)) return false;
+    const launch = this.launchOf(row);
+    const text = row.text(valueColumn) ?? '';
+    if (name) launch.add(name, row.text('Metric Unit'), row.parse(withoutInstances(text)), text);
+    else if (advice) launch.advise(row.text('Section Name') ?? '', row.text('Rule Type') ?? '', advice);
+    return true;
+  }
+
+  private rawRow(row: Row): boolean {
+    if (!row.isWhole) return false;
+    const { table, cells } = row;
+    const launch = this.launchOf(row);
+    const identity = new Set(IDENTITY_COLUMNS.map((name) => table.column(name)));
+    table.headings.forEach((name, at) => {
+      if (name && !identity.has(at))
+        launch.add(name, table.units[at], row.parse(withoutInstances(cells[at])), cells[at]);
+    });
+    return true;
+  }
+
+  private launchOf(row: Row): ProfiledLaunch {
+    const { table } = row;
+    const name = row.text('Kernel Name') ?? '(unnamed)';
+    const [grid, block] = [row.text('Grid Size'), row.text('Block Size')];
+    const key = `${row.text('ID') ?? `${name} ${grid} ${block}`} ${row.text('Process ID')}`;
+    if (this.open?.key === key && this.open.table === table) return this.open.launch;
+    if (this.open) this.profile.add(this.open.launch);
+    const geometry = { grid: dim3(grid), block: dim3(block), stream: row.text('Stream') };
+    this.profile.capability ??= row.number('CC')?.toFixed(1);
+    this.open = { key, table, launch: new ProfiledLaunch(name, geometry, row.number('Invocations')) };
+    return this.open.launch;
+  }
+}
+
+export function read(source: Source, context: EngineContext): Promise<RunDraft[]> {
+  return readLog(source, context, new TableParser(source.path, new NcuTableReader()));
+}

@@ -1,0 +1,116 @@
+/** Gathers the launches of a profile, whichever page and form they were printed in. */
+import type { Diagnostic } from '../../../src-shared/diagnostic';
+import type { Launch } from '../../../src-shared/kernel';
+import { type Counters, extrasOf, MAX_EXTRAS, totalExtras } from '../extras';
+import { dim3, launchOf } from '../launch';
+import type { ParsedKernel, Results } from '../results';
+import { detached } from '../text/lines';
+import { plainNumber } from '../text/numbers';
+import { inBaseUnit } from '../text/units';
+import { known, sumOf } from '../unknowns';
+import { firstOf, isCount, isInCatalogue, metricsOf, peaksOf, stallsOf } from './counters';
+
+const ATTRIBUTE = 'device__attribute_';
+/** Limits of textures and the like say nothing about speed. */
+const DULL_ATTRIBUTE = /^(maximum_|can_|handle_type|gpu_pci|pci_|gpu_direct)|_supported$/;
+const MAX_ADVICE = 50;
+
+export class ProfiledLaunch {
+  readonly counters: Counters = new Map();
+  readonly attributes = new Map<string, string | number>();
+  /** The findings of the tool's rules: section, kind and text. */
+  readonly advice: string[][] = [];
+
+  /** In a summary, values are averages over `calls` launches. */
+  constructor(
+    readonly name: string,
+    readonly launch: Launch,
+    readonly calls?: number,
+  ) {}
+
+  add(name: string, unit: string | undefined, value: number | undefined, text: string): void {
+    if (name.startsWith(ATTRIBUTE)) return void this.attributes.set(name.slice(ATTRIBUTE.length), value ?? text);
+    if (value === undefined) return;
+    const counter = inBaseUnit(value, unit);
+    // One label stands for a share of the peak in one section, and for bytes a second in another.
+    const key = name === 'Memory Throughput' && counter.unit !== '%' ? `${name} (${counter.unit})` : name;
+    if (!this.counters.has(key)) this.counters.set(key, counter);
+  }
+
+  advise(section: string, kind: string, text: string): void {
+    if (this.advice.length < MAX_ADVICE) this.advice.push([section, kind, text]);
+  }
+}
+
+function geometryOf({ counters, launch }: ProfiledLaunch): Launch | undefined {
+  const size = (what: string): unknown => [...'xyz'].map((axis) => firstOf(counters, `launch__${what}_dim_${axis}`));
+  const sharedBytes = sumOf(
+    firstOf(counters, 'launch__shared_mem_per_block_static', 'Static Shared Memory Per Block'),
+    firstOf(counters, 'launch__shared_mem_per_block_dynamic', 'Dynamic Shared Memory Per Block'),
+  );
+  const registers = firstOf(counters, 'launch__registers_per_thread', 'Registers Per Thread');
+  return launchOf({ grid: dim3(size('grid')), block: dim3(size('block')), sharedBytes, registers, ...known(launch) });
+}
+
+/** Makes a summary's averages totals, as every other row of several launches holds. */
+function totalled({ counters, calls = 1 }: ProfiledLaunch): Counters {
+  if (calls === 1) return counters;
+  const adds = (name: string): boolean => isCount(name) || (isInCatalogue(name) && counters.get(name)?.unit !== '%');
+  return new Map(
+    [...counters].map(([name, counter]) => [name, adds(name) ? { ...counter, value: counter.value * calls } : counter]),
+  );
+}
+
+export class Profile {
+  capability?: string;
+  private readonly kernels: ParsedKernel[] = [];
+  private attributes = new Map<string, string | number>();
+  private extrasKept = 0;
+
+  add(profiled: ProfiledLaunch): void {
+    const counters = totalled(profiled);
+    const metrics = metricsOf(counters);
+    const hasRoom = (this.extrasKept += counters.size) <= MAX_EXTRAS;
+    const rows = hasRoom ? profiled.advice.map((row) => row.map(detached)) : [];
+    if (this.attributes.size === 0) this.attributes = profiled.attributes;
+    this.kernels.push({
+      name: detached(profiled.name),
+      metrics,
+      calls: profiled.calls,
+      launch: geometryOf(profiled),
+      stalls: stallsOf(counters, metrics.warpInstructions),
+      extras: hasRoom ? extrasOf([...counters].filter(([name]) => !isInCatalogue(name))) : undefined,
+      details:
+        rows.length > 0
+          ? { tables: [{ title: "Nsight Compute's advice", columns: ['Section', 'Kind', 'Advice'], rows }] }
+          : undefined,
+    });
+  }
+
+  results(format: string, diagnostics: Diagnostic[] = []): Results[] {
+    const { kernels, attributes, capability } = this;
+    if (kernels.length === 0) return [];
+    const isWhole = this.extrasKept <= MAX_EXTRAS;
+    const message = `Only the first ${MAX_EXTRAS} counters outside the catalogue were kept. Every launch has its metrics.`;
+    const settings = [...attributes]
+      .filter(([name]) => !DULL_ATTRIBUTE.test(name))
+      .map(([name, value]) => [`device.${name}`, value] as const);
+    return [
+      {
+        format,
+        kind: 'measured',
+        kernels,
+        extras: isWhole ? totalExtras(kernels, isCount) : undefined,
+        diagnostics: isWhole
+          ? diagnostics
+          : [...diagnostics, { severity: 'warning', code: 'too-many-counters', message }],
+        provenance: {
+          tool: 'Nsight Compute',
+          device: attributes.get('display_name')?.toString() ?? (capability && `compute capability ${capability}`),
+          configuration: settings.length > 0 ? Object.fromEntries(settings) : undefined,
+          peaks: peaksOf((name) => plainNumber(attributes.get(name)?.toString())),
+        },
+      },
+    ];
+  }
+}

@@ -1,0 +1,64 @@
+/** `nsys stats --format csv`: the kernel summaries and the GPU trace. Each such table is a run. */
+import type { EngineContext, RunDraft } from '../engine';
+import { Activities, measure, spreadOf } from './activities';
+import { NoResultsError } from './errors';
+import { dim3, launchOf } from './launch';
+import { NSYS_HEADER } from './marks';
+import type { ParsedKernel, Results } from './results';
+import type { Source } from './source';
+import { type Row, type Table, TableParser, type TableReader } from './text/csv';
+import { readLog } from './text/log';
+import { sumOf } from './unknowns';
+
+/** The reports of API calls, copies and NVTX ranges start with the same columns. */
+function listsKernels(table: Table): boolean {
+  if (table.has('Category')) return table.has('Operation');
+  return table.has('Name') && (table.has('Instances') || table.has('GrdX'));
+}
+
+function kernelOf(row: Row, name: string, durationNs: number): ParsedKernel {
+  const size = (prefix: string): unknown => [...'XYZ'].map((axis) => row.number(prefix + axis));
+  return {
+    name,
+    metrics: { durationNs },
+    calls: row.number('Instances'),
+    extras: spreadOf(row),
+    launch: launchOf({
+      grid: dim3(row.text('GridXYZ') ?? size('Grd')),
+      block: dim3(row.text('BlockXYZ') ?? size('Blk')),
+      registers: row.number('Reg/Trd'),
+      sharedBytes: sumOf(measure(row, ['StcSMem'])?.value, measure(row, ['DymSMem'])?.value),
+      stream: row.text('Strm'),
+    }),
+  };
+}
+
+class NsysTableReader implements TableReader {
+  readonly header = NSYS_HEADER;
+  private readonly tables = new Map<Table, Activities>();
+
+  constructor(private readonly file: string) {}
+
+  row(row: Row): boolean {
+    const { table } = row;
+    if (!listsKernels(table)) return true;
+    const durationNs = measure(row, ['Total Time', 'Duration'])?.value;
+    const name = row.text('Name') ?? row.text('Operation');
+    if (durationNs === undefined || !name || !row.isWhole) return !/^[\d.,]+$/.test(row.cells[0]);
+    const activities = this.tables.get(table) ?? new Activities();
+    this.tables.set(table, activities);
+    activities.device ??= row.text('Device');
+    if (row.text('Category') !== 'CUDA_API') activities.add(kernelOf(row, name, durationNs));
+    return true;
+  }
+
+  finish(): Results[] {
+    const reason = 'lists no kernels; export them with `nsys stats --report cuda_gpu_trace --format csv`';
+    if (this.tables.size === 0) throw new NoResultsError(reason, { file: this.file });
+    return [...this.tables.values()].map((activities) => activities.results('nsys-csv', 'Nsight Systems'));
+  }
+}
+
+export function read(source: Source, context: EngineContext): Promise<RunDraft[]> {
+  return readLog(source, context, new TableParser(source.path, new NsysTableReader(source.path)));
+}

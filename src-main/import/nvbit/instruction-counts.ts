@@ -1,0 +1,112 @@
+/** The output of instr_count, instr_count_bb and opcode_hist. */
+import type { Diagnostic } from '../../../src-shared/diagnostic';
+import { isKnownOpcode } from '../../../src-shared/opcodes';
+import type { EngineContext, RunDraft } from '../../engine';
+import { extrasOf, totalExtras } from '../extras';
+import { NVBIT_COUNTS } from '../marks';
+import { cutShort, type ParsedKernel, type Results, Skipped } from '../results';
+import type { Source } from '../source';
+import { detached } from '../text/lines';
+import { type LogParser, readLog } from '../text/log';
+import { Preamble } from './preamble';
+
+const LAUNCH_START = /kernel \d+ - /;
+const OPCODE_COUNT = /^\W{0,8}([A-Z][\w.]{1,80}) = (\d+)\s*$/;
+
+interface Counted {
+  name: string;
+  line: number;
+  blocks: number;
+  instructions: number;
+  perThread: boolean;
+  opcodes: Map<string, number>;
+  /** Instructions that the histogram has not yet accounted for. */
+  unlisted: number;
+}
+
+function kernelOf({ name, blocks, instructions, perThread, opcodes, unlisted }: Counted): ParsedKernel {
+  const histogram = unlisted === 0 ? [...opcodes] : [];
+  if (!perThread) {
+    return {
+      name,
+      metrics: { warpInstructions: instructions },
+      extras: { 'thread blocks': { value: blocks } },
+      opcodes: histogram.length > 0 ? Object.fromEntries(histogram) : undefined,
+    };
+  }
+  // `opcodes` holds warp instructions only.
+  const threadOpcodes = extrasOf(histogram.map(([opcode, value]) => [`thread instructions: ${opcode}`, { value }]));
+  return {
+    name,
+    metrics: { threadInstructions: instructions },
+    extras: { 'thread blocks': { value: blocks }, ...threadOpcodes },
+  };
+}
+
+class InstructionCountParser implements LogParser {
+  private readonly preamble = new Preamble();
+  private readonly launches: Counted[] = [];
+  private readonly broken = new Skipped('damaged-launches', 'Launches whose line is cut short were left out');
+
+  line(line: string, number: number, mayBeCut: boolean): void {
+    const counts = NVBIT_COUNTS.exec(line);
+    const start = LAUNCH_START.exec(line);
+    if (counts && start && start.index < counts.index) {
+      const instructions = Number(counts[2]);
+      this.launches.push({
+        name: detached(line.slice(start.index + start[0].length, counts.index).trim()),
+        line: number,
+        blocks: Number(counts[1]),
+        instructions,
+        perThread: this.preamble.settings.get('COUNT_WARP_LEVEL') === '0',
+        opcodes: new Map(),
+        unlisted: instructions,
+      });
+    } else if (counts || (start?.index === 0 && this.isNext(line)) || (mayBeCut && /^kernel \d*[ -]*$/.test(line))) {
+      this.broken.add(number, line);
+    } else if (!this.takeOpcode(line)) this.preamble.line(line);
+  }
+
+  finish(): Results[] {
+    const { launches, preamble } = this;
+    if (launches.length === 0) return [];
+    const kernels = launches.map(kernelOf);
+    return [
+      {
+        format: 'nvbit-instr-count',
+        kind: 'traced',
+        kernels,
+        extras: totalExtras(kernels, () => true),
+        diagnostics: [...this.broken.diagnostics(), ...this.histogramFaults(), ...preamble.diagnostics()],
+        provenance: preamble.provenance(),
+      },
+    ];
+  }
+
+  /** The program may print lines like `kernel 1 - done` too. */
+  private isNext(line: string): boolean {
+    return line.startsWith(`kernel ${this.launches.length} - `) || line.includes(' - #thread');
+  }
+
+  private takeOpcode(line: string): boolean {
+    const launch = this.launches.at(-1);
+    const [, opcode, count] = OPCODE_COUNT.exec(line) ?? [];
+    if (!launch || !opcode || Number(count) > launch.unlisted) return false;
+    if (!isKnownOpcode(opcode) && !line.startsWith(`  ${opcode}`)) return false;
+    launch.opcodes.set(opcode, (launch.opcodes.get(opcode) ?? 0) + Number(count));
+    launch.unlisted -= Number(count);
+    return true;
+  }
+
+  private histogramFaults(): Diagnostic[] {
+    const isHistogram = this.launches.some(({ opcodes }) => [...opcodes.keys()].some(isKnownOpcode));
+    const short = isHistogram ? this.launches.find(({ unlisted }) => unlisted > 0) : undefined;
+    return short
+      ? [cutShort("A launch's opcodes do not add up to its instructions, and were left out.", short.line)]
+      : [];
+  }
+}
+
+export function read(source: Source, context: EngineContext): Promise<RunDraft[]> {
+  return readLog(source, context, new InstructionCountParser());
+}

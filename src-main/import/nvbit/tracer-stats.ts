@@ -1,0 +1,51 @@
+/** The `stats.csv` that Accel-Sim's tracer, an NVBit tool, writes beside its traces. */
+import type { EngineContext, RunDraft } from '../../engine';
+import { totalExtras } from '../extras';
+import { dim3, launchOf } from '../launch';
+import { TRACER_STATS_HEADER } from '../marks';
+import type { ParsedKernel, Results } from '../results';
+import type { Source } from '../source';
+import { Row, TableParser } from '../text/csv';
+import { readLog } from '../text/log';
+
+/** A demangled name is written with its commas and no quotes. */
+function withWholeName(row: Row): Row {
+  const { table, cells } = row;
+  const spare = cells.findLastIndex(Boolean) + 1 - table.headings.length;
+  const at = table.column('kernel mangled name');
+  if (spare <= 0) return row;
+  return new Row(table, cells.toSpliced(at, spare + 1, cells.slice(at, at + spare + 1).join(', ')), row.line);
+}
+
+function kernelOf(row: Row): ParsedKernel | undefined {
+  const name = row.text('kernel mangled name');
+  const warpInstructions = row.number('total_insts');
+  if (!row.isWhole || !name || warpInstructions === undefined) return undefined;
+  const size = (prefix: string): unknown => [...'XYZ'].map((axis) => row.number(prefix + axis));
+  const traced = row.number('total_reported_insts');
+  return {
+    name,
+    metrics: { warpInstructions },
+    launch: launchOf({ grid: dim3(size('grid_dim')), block: dim3(size('block_dim')) }),
+    extras: traced === undefined ? undefined : { total_reported_insts: { value: traced } },
+  };
+}
+
+export function read(source: Source, context: EngineContext): Promise<RunDraft[]> {
+  const kernels: ParsedKernel[] = [];
+  const row = (cells: Row): boolean => {
+    const kernel = kernelOf(withWholeName(cells));
+    if (kernel) kernels.push(kernel);
+    return !!kernel || !cells.text('kernel id')?.startsWith('kernel');
+  };
+  const finish = (): Results[] => [
+    {
+      format: 'accel-sim-stats',
+      kind: 'traced',
+      kernels,
+      extras: totalExtras(kernels, () => true),
+      provenance: { tool: 'Accel-Sim tracer' },
+    },
+  ];
+  return readLog(source, context, new TableParser(source.path, { header: TRACER_STATS_HEADER, row, finish }));
+}

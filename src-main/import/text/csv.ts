@@ -1,0 +1,155 @@
+/** Tables of separated values, as tools print them among other output and as spreadsheets save them again. */
+import { parse } from 'csv-parse/sync';
+import type { Diagnostic } from '../../../src-shared/diagnostic';
+import { type Results, Skipped } from '../results';
+import type { LogParser } from './log';
+import { NumberStyle } from './numbers';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+/** Lines are split in batches, which is several times faster and shows the numbers' style before any is read. */
+const BATCH_CHARACTERS = 256 * 1024;
+
+export function delimiterOf(header: string): string {
+  const count = (delimiter: string): number => header.split(delimiter).length;
+  return DELIMITERS.reduce((best, delimiter) => (count(delimiter) > count(best) ? delimiter : best));
+}
+
+/** Only a file that a spreadsheet saved can leave it open what `1,234` means. */
+export function numberStyleFor(delimiter: string): NumberStyle {
+  return new NumberStyle(delimiter === ';' ? undefined : '.');
+}
+
+function tryParse(text: string, delimiter: string): string[][] | undefined {
+  try {
+    return parse(text, {
+      delimiter,
+      record_delimiter: '\n',
+      relax_column_count: true,
+      relax_quotes: true,
+      ltrim: true,
+    });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The trimmed cells of each line. A line that ends within quotes loses its last cell. */
+export function splitRows(lines: string[], delimiter: string): string[][] {
+  const text = lines.join('\n');
+  const together = text.includes('"') ? tryParse(text, delimiter) : lines.map((line) => line.split(delimiter));
+  const alone = (line: string): string[] =>
+    tryParse(line, delimiter)?.[0] ?? tryParse(`${line}"`, delimiter)?.[0].slice(0, -1) ?? [];
+  const rows = together?.length === lines.length ? together : lines.map(alone);
+  return rows.map((cells) => cells.map((cell) => cell.trim()));
+}
+
+/** `Time (%)`, `time(%)` and `TIME` are one column. */
+function keyOf(heading: string): string {
+  return heading.toLowerCase().replace(/\((?!%)[^()]*\)$|[\s_]/g, '');
+}
+
+export class Table {
+  readonly numbers: NumberStyle;
+  /** From a heading such as `Duration (ns)`, until a row of units replaces them. */
+  units: (string | undefined)[];
+  private readonly positions = new Map<string, number>();
+
+  constructor(
+    readonly headings: string[],
+    readonly delimiter: string,
+    readonly file: string,
+  ) {
+    while (headings.at(-1) === '') headings.pop();
+    this.numbers = numberStyleFor(delimiter);
+    this.units = headings.map((heading) => /\(([^()]*)\)$/.exec(heading)?.[1]);
+  }
+
+  /** The position of a column, or -1. */
+  column(name: string): number {
+    let position = this.positions.get(name);
+    if (position === undefined) {
+      position = this.headings.findIndex((heading) => keyOf(heading) === keyOf(name));
+      this.positions.set(name, position);
+    }
+    return position;
+  }
+
+  has(name: string): boolean {
+    return this.column(name) >= 0;
+  }
+}
+
+export class Row {
+  constructor(
+    readonly table: Table,
+    readonly cells: string[],
+    readonly line: number,
+  ) {}
+
+  get isWhole(): boolean {
+    return this.cells.length >= this.table.headings.length;
+  }
+
+  text(column: string): string | undefined {
+    return this.cells[this.table.column(column)] || undefined;
+  }
+
+  number(column: string): number | undefined {
+    return this.parse(this.text(column));
+  }
+
+  parse(text: string | undefined): number | undefined {
+    return this.table.numbers.parse(text, { file: this.table.file, line: this.line });
+  }
+}
+
+export interface TableReader {
+  /** Matches the header line of each table. */
+  header: RegExp;
+  /** Gets every line below a header but blank ones. Returns false for one of the table's rows that is damaged. */
+  row(row: Row): boolean;
+  finish(): Results[];
+}
+
+/** Finds a format's tables among the lines of a file. */
+export class TableParser implements LogParser {
+  private table?: Table;
+  private lines: string[] = [];
+  private lineNumbers: number[] = [];
+  private characters = 0;
+  private readonly damaged = new Skipped('damaged-rows', 'Rows that are cut short or damaged were left out');
+
+  constructor(
+    private readonly file: string,
+    private readonly reader: TableReader,
+  ) {}
+
+  line(line: string, number: number): void {
+    if (this.reader.header.test(line)) {
+      this.flush();
+      const delimiter = delimiterOf(line);
+      this.table = new Table(splitRows([line], delimiter)[0], delimiter, this.file);
+    } else if (this.table && /[^\s,;|"]/.test(line)) {
+      this.lines.push(line);
+      this.lineNumbers.push(number);
+      if ((this.characters += line.length) > BATCH_CHARACTERS) this.flush();
+    }
+  }
+
+  finish(): Results[] {
+    this.flush();
+    const damage: Diagnostic[] = this.damaged.diagnostics();
+    return this.reader.finish().map((run) => ({ ...run, diagnostics: [...(run.diagnostics ?? []), ...damage] }));
+  }
+
+  private flush(): void {
+    const { table, lineNumbers } = this;
+    if (!table || this.lines.length === 0) return;
+    const rows = splitRows(this.lines, table.delimiter);
+    for (const cells of rows) if (cells.length > 2) for (const cell of cells) table.numbers.observe(cell);
+    rows.forEach((cells, at) => {
+      if (!this.reader.row(new Row(table, cells, lineNumbers[at]))) this.damaged.add(lineNumbers[at], this.lines[at]);
+    });
+    [this.lines, this.lineNumbers, this.characters] = [[], [], 0];
+  }
+}

@@ -1,0 +1,29 @@
+/** What all line-by-line formats share: each line goes to the format's parser and to the search for crashes. */
+import { basename } from 'node:path';
+import type { InputError } from '../../../src-shared/diagnostic';
+import type { EngineContext, RunDraft } from '../../engine';
+import { CrashScanner } from '../crash/scanner';
+import { draftsOf, type Results } from '../results';
+import type { Source } from '../source';
+import { type LineVisitor, readLines } from './lines';
+
+export interface LogParser {
+  line: LineVisitor;
+  /** One entry a run; none where the file holds no results. */
+  finish(): Results[];
+}
+
+export function progressOf(source: Source, context: EngineContext): (fraction: number) => void {
+  const step = basename(source.path);
+  return (fraction) => context.progress({ fraction, step });
+}
+
+export async function readLog(source: Source, context: EngineContext, parser: LogParser): Promise<RunDraft[]> {
+  const crashes = new CrashScanner();
+  const visit: LineVisitor = (line, number, mayBeCut) => {
+    crashes.line(line, number);
+    parser.line(line, number, mayBeCut);
+  };
+  const damage: InputError | undefined = await readLines(source, visit, progressOf(source, context));
+  return draftsOf(source, parser.finish(), { crashes: await crashes.diagnostics(), damage });
+}

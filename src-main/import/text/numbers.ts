@@ -1,0 +1,53 @@
+/** Numbers as locales and spreadsheets write them. */
+import { InputError, type Place } from '../../../src-shared/diagnostic';
+
+const PLAIN = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+const LOCALISED = /^[-+]?[\d.,]{1,40}(e[-+]?\d+)?$/i;
+/** Thousands in one locale, decimals in another. */
+const AMBIGUOUS = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
+const BLANK_SEPARATORS = /(?<=\d)[ '’\u00a0\u202f](?=\d{3})/g;
+
+type Mark = '.' | ',';
+
+/** A number as C prints it. Undefined for `nan`, `inf` and anything else. */
+export function plainNumber(text: string | undefined): number | undefined {
+  const value = text !== undefined && PLAIN.test(text) ? Number(text) : NaN;
+  return Number.isFinite(value) ? value : undefined;
+}
+
+/** The decimal mark that a number shows by itself. */
+function evidentMark(text: string): Mark | undefined {
+  const last = Math.max(text.lastIndexOf('.'), text.lastIndexOf(','));
+  if (last < 0 || AMBIGUOUS.test(text)) return undefined;
+  const mark = text[last] as Mark;
+  if (text.indexOf(mark) === last) return mark;
+  return mark === '.' ? ',' : '.';
+}
+
+/** Reads `1,234.5` and `1.234,5` alike. What `1,234` means is settled by the file's other numbers. */
+export class NumberStyle {
+  private readonly votes = { '.': 0, ',': 0 };
+
+  /** `usualMark` holds where no number gives evidence. With none, such a file is refused. */
+  constructor(private readonly usualMark: Mark | undefined) {}
+
+  observe(text: string): void {
+    // An IP address would look like thousands.
+    const mark = LOCALISED.test(text) && !/\.\d{1,2}\./.test(text) ? evidentMark(text) : undefined;
+    if (mark) this.votes[mark]++;
+  }
+
+  parse(cell: string | undefined, place: Place = {}): number | undefined {
+    const text = cell?.replace(BLANK_SEPARATORS, '');
+    if (!text || !LOCALISED.test(text)) return undefined;
+    const mark = AMBIGUOUS.test(text) ? this.prevailingMark(text, place) : evidentMark(text);
+    return plainNumber(mark === ',' ? text.replaceAll('.', '').replace(',', '.') : text.replaceAll(',', ''));
+  }
+
+  private prevailingMark(text: string, place: Place): Mark {
+    const { votes } = this;
+    const mark = votes['.'] === votes[','] ? this.usualMark : votes['.'] > votes[','] ? '.' : ',';
+    if (mark) return mark;
+    throw new InputError(`${text} may hold thousands or decimals; save the file without thousands separators`, place);
+  }
+}
