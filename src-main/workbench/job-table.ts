@@ -24,7 +24,16 @@ function storing<Request extends { name?: string; tags?: string[] }>(
 }
 
 export const JOBS: { [Type in JobType]?: JobDefinition<Type> } = {
+  import: { leased: true, perform: async (...job) => (await import('./jobs/import')).importFiles(...job) },
+  importText: { leased: true, perform: async (...job) => (await import('./jobs/import')).importPasted(...job) },
+  importRecording: { leased: true, perform: async (...job) => (await import('./jobs/import')).importRecording(...job) },
   model: { leased: true, perform: storing(async (...job) => (await import('../mapper')).evaluateMapping(...job)) },
+  map: {
+    leased: true,
+    keepsResult: true,
+    perform: storing(async (...job) => (await import('../mapper')).searchMappings(...job)),
+  },
+  diagnose: { perform: async (...job) => (await import('./jobs/diagnose')).diagnoseLog(...job) },
 };
 
 export function performJob<Type extends JobType>(

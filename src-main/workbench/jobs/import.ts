@@ -1,0 +1,71 @@
+import { InputError } from '../../../src-shared/diagnostic';
+import { formatCount } from '../../../src-shared/format';
+import type { ImportResult, Jobs } from '../../../src-shared/job-requests';
+import type { ImportRequest } from '../../../src-shared/jobs';
+import type { RunDraft } from '../../engine';
+import { importPaths } from '../../import/import-paths';
+import { executableKind } from '../input-kinds';
+import type { JobContext } from '../job-context';
+
+type Naming = Pick<ImportRequest, 'name' | 'tags'>;
+
+/** Several runs under one given name could not be told apart, so each keeps its own name after it. */
+function storeDrafts(drafts: RunDraft[], { name, tags }: Naming, context: JobContext): ImportResult {
+  const result: ImportResult = { runIds: [], warnings: [], failures: [], passedOver: [], ptxPaths: [] };
+  for (const draft of drafts) {
+    const id = context.save(draft, { name: name && drafts.length > 1 ? `${name} · ${draft.name}` : name, tags });
+    const twin = context.store.runs.twinOf(id);
+    result.runIds.push(id);
+    if (twin === undefined) continue;
+    const shared = draft.trace ? ', and shares its trace' : '';
+    result.warnings.push(`${draft.name} was imported before: run ${id} repeats run ${twin}${shared}`);
+  }
+  return result;
+}
+
+/** A launch file is simulated, and a PTX file is handed back for want of one. */
+export async function importFiles(request: ImportRequest, context: JobContext): Promise<ImportResult> {
+  const paths = { read: [] as string[], launch: [] as string[], ptx: [] as string[] };
+  for (const path of request.paths) paths[(!request.format && (await executableKind(path))) || 'read'].push(path);
+  const nothing = { drafts: [], passedOver: [], failures: [] };
+  const { drafts, passedOver, failures }: Awaited<ReturnType<typeof importPaths>> =
+    paths.read.length > 0 ? await importPaths({ ...request, paths: paths.read }, context) : nothing;
+  const messages = failures.map(({ message }) => message);
+  if (drafts.length + paths.ptx.length === 0) {
+    if (failures.length === 0) throw new InputError('there is nothing to import');
+    throw failures.length === 1
+      ? failures[0]
+      : new InputError(`${formatCount(failures.length, 'file')} cannot be read:\n${messages.join('\n')}`);
+  }
+  return { ...storeDrafts(drafts, request, context), passedOver, failures: messages, ptxPaths: paths.ptx };
+}
+
+export async function importPasted(request: Jobs['importText']['request'], context: JobContext): Promise<ImportResult> {
+  const { importText } = await import('../../import/diagnose');
+  return storeDrafts(await importText(request.text, context), request, context);
+}
+
+/**
+ * Nsight Compute's table and a tracer's files are apart from the program's own output, where a crash shows. A log that
+ * holds nothing else gives its diagnostics to those runs instead of becoming one.
+ */
+export async function importRecording(
+  request: Jobs['importRecording']['request'],
+  context: JobContext,
+): Promise<ImportResult> {
+  const { folder, program } = request;
+  const { drafts, failures } = await importPaths({ paths: [folder] }, context);
+  if (drafts.length === 0) throw failures[0];
+  const results = drafts.filter(
+    ({ kernels, layers, metrics }) => kernels.length + layers.length + Object.keys(metrics).length > 0,
+  );
+  const crashes = results.length > 0 ? drafts.filter((draft) => !results.includes(draft)) : [];
+  const kept = (results.length > 0 ? results : drafts).map((draft, _, all): RunDraft => ({
+    ...draft,
+    name: all.length > 1 ? `${program} ${draft.format}` : program,
+    workload: program,
+    status: crashes.some(({ status }) => status === 'partial') ? 'partial' : draft.status,
+    diagnostics: [...crashes.flatMap(({ diagnostics }) => diagnostics), ...draft.diagnostics],
+  }));
+  return { ...storeDrafts(kept, request, context), warnings: [], failures: failures.map(({ message }) => message) };
+}
