@@ -121,7 +121,7 @@ export interface HeatMap {
   launches: { kernelIndex: number; time: number }[];
   /** The address at which each row starts. */
   rowAddresses: number[];
-  /** The cells that are not empty, as columns of equal length: lane accesses, and the instruction that made most. */
+  /** The cells that are not empty, as columns of equal length: lane accesses, and their main instruction. */
   cells: { column: number[]; row: number[]; accesses: number[]; instruction: number[] };
   instructions: HeatMapInstruction[];
   /** The share of the requests in view that was read. Below 1, counts are estimates; zooming in makes them exact. */

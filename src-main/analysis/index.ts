@@ -1,0 +1,38 @@
+import { entryOf } from '../../src-shared/collections';
+import type { HeatMap, HeatMapRequest, MemoryAnalysis, MemoryAnalysisRequest } from '../../src-shared/memory-analysis';
+import type { EngineContext } from '../engine';
+import type { RunTrace } from '../trace/model';
+import { drawHeatMap } from './heat-map/draw';
+import { indexTrace, type TraceIndex } from './heat-map/trace-index';
+import { analyseLocality } from './locality/analyse';
+import { selectLaunches } from './request-walker';
+
+/** Results by launch, for as long as the caller holds on to the trace. */
+class RecentResults<T> {
+  private readonly byTrace = new WeakMap<RunTrace, Map<number | undefined, T>>();
+
+  constructor(private readonly capacity: number) {}
+
+  get(trace: RunTrace, kernelIndex: number | undefined, compute: (launches: number[]) => T): T {
+    const results = entryOf(this.byTrace, trace, () => new Map<number | undefined, T>());
+    const result = results.get(kernelIndex) ?? compute(selectLaunches(trace, kernelIndex));
+    results.delete(kernelIndex);
+    results.set(kernelIndex, result);
+    if (results.size > this.capacity) results.delete(results.keys().next().value);
+    return result;
+  }
+}
+
+const analyses = new RecentResults<MemoryAnalysis>(64);
+const indexes = new RecentResults<TraceIndex>(3);
+
+/** Footprint, strides by PC, reuse distance and the miss-ratio curve, in one pass. */
+export function analyseMemory(trace: RunTrace, request: MemoryAnalysisRequest, context: EngineContext): MemoryAnalysis {
+  return analyses.get(trace, request.kernelIndex, (launches) => analyseLocality(trace, launches, context));
+}
+
+/** The first call reads the whole trace. Later calls with the same `trace` object read a bounded part of it. */
+export function heatMap(trace: RunTrace, request: HeatMapRequest, context: EngineContext): HeatMap {
+  const index = indexes.get(trace, request.kernelIndex, (launches) => indexTrace(trace, launches, context));
+  return drawHeatMap(trace, context.chunks, index, request);
+}
