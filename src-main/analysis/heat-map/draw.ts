@@ -70,7 +70,7 @@ class Painter {
   singleAccesses(requests: RequestSample): SingleAccess[] {
     const { lanes, rows } = this;
     const accesses: SingleAccess[] = [];
-    for (const request = requests.cursor(this.trace); request.next(); ) {
+    for (const request = requests.cursor(this.trace); request.next();) {
       lanes.read(request);
       const addresses = lanes.addresses(request);
       const { time, block, warp, kernelIndex, index } = request;
@@ -119,7 +119,7 @@ export function drawHeatMap(
   const addresses = { start: addressOf(rows.from), end: addressOf(rows.to - 1) + 1 };
   const requests = gatherRequests(trace, store, index, [columns.from, columns.to], addresses, budget);
   const painter = new Painter(trace, axis, columns, rows);
-  for (const cursor = requests.cursor(trace); cursor.next(); ) painter.paint(cursor);
+  for (const cursor = requests.cursor(trace); cursor.next();) painter.paint(cursor);
   const weight = 2 ** requests.halvings;
   return {
     totalRequests: index.requests,
@@ -136,6 +136,7 @@ export function drawHeatMap(
     cells: painter.counts.sparse(weight, (instruction) => painter.instructions.show(instruction)),
     instructions: painter.instructions.shown,
     samplingRate: 1 / weight,
-    ...(weight === 1 && painter.accessesInView <= MOST_SINGLE_ACCESSES && { accesses: painter.singleAccesses(requests) }),
+    ...(weight === 1 &&
+      painter.accessesInView <= MOST_SINGLE_ACCESSES && { accesses: painter.singleAccesses(requests) }),
   };
 }

@@ -13,7 +13,7 @@ export interface ViewBudget {
   requests: number;
 }
 
-export const VIEW_BUDGET: ViewBudget = { words: 6_000_000, requests: 100_000 };
+export const VIEW_BUDGET: ViewBudget = { words: 3_500_000, requests: 80_000 };
 /** The narrowest view can straddle two pieces, and must be exact whatever they cost. */
 const PIECES_ALWAYS_READ = 2;
 
@@ -51,6 +51,6 @@ export function gatherRequests(
     if (lanes.lowest < end && lanes.highest >= start) gathered.add(request);
   };
   if (readsTrace) readPieces(trace, store, pieces, offer);
-  else for (const cursor = index.sample.cursor(trace); cursor.next(); ) offer(cursor);
+  else for (const cursor = index.sample.cursor(trace); cursor.next();) offer(cursor);
   return gathered;
 }

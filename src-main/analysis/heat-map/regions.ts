@@ -25,7 +25,10 @@ export function joinRegions(regions: AddressRegion[], most: number, narrowGapByt
     }
     return joined;
   };
-  const apart = joinAcross(regions.toSorted((a, b) => a.start - b.start), narrowGapBytes);
+  const apart = joinAcross(
+    regions.toSorted((a, b) => a.start - b.start),
+    narrowGapBytes,
+  );
   if (apart.length <= most) return apart;
   const gaps = Float64Array.from(apart.slice(1), (region, i) => region.start - apart[i].end).sort();
   return joinAcross(apart, gaps[apart.length - most - 1]);
@@ -36,9 +39,11 @@ export class TouchedMemory {
   granuleBytes = FINEST_GRANULE_BYTES;
   private slots = new Float64Array(SLOTS).fill(-1);
   private count = 0;
+  /** Multiplying is several times quicker than dividing, and exact for a power of two. */
+  private granulesPerByte = 1 / FINEST_GRANULE_BYTES;
 
   add(address: number): void {
-    const granule = Math.floor(address / this.granuleBytes);
+    const granule = Math.floor(address * this.granulesPerByte);
     const { slots } = this;
     let slot = scatter(granule) & (SLOTS - 1);
     for (; slots[slot] >= 0; slot = (slot + 1) & (SLOTS - 1)) if (slots[slot] === granule) return;
@@ -52,12 +57,16 @@ export class TouchedMemory {
   }
 
   private starts(): number[] {
-    return Array.from(this.slots.filter((granule) => granule >= 0), (granule) => granule * this.granuleBytes);
+    return Array.from(
+      this.slots.filter((granule) => granule >= 0),
+      (granule) => granule * this.granuleBytes,
+    );
   }
 
   private coarsen(): void {
     const starts = this.starts();
     this.granuleBytes *= 2;
+    this.granulesPerByte /= 2;
     this.slots = new Float64Array(SLOTS).fill(-1);
     this.count = 0;
     for (const start of starts) this.add(start);
@@ -67,7 +76,7 @@ export class TouchedMemory {
 /** The position of the last of the ascending `values` that is not above `value`; 0 if there is none. */
 function lastAtOrBelow(values: number[], value: number): number {
   let low = 0;
-  for (let high = values.length - 1; low < high; ) {
+  for (let high = values.length - 1; low < high;) {
     const middle = (low + high + 1) >> 1;
     if (values[middle] <= value) low = middle;
     else high = middle - 1;

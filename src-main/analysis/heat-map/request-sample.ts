@@ -65,7 +65,7 @@ export class RequestSample {
     const { words, length } = this.entries;
     this.halvings++;
     this.count = this.entries.length = 0;
-    for (let at = 0, end = 0; at < length; at = end) {
+    for (let at = 0, end: number; at < length; at = end) {
       end = at + words[at + LENGTH_AT];
       if (!this.wants(words[at])) continue;
       this.entries.append(words, at, end - at);

@@ -1,8 +1,10 @@
 import { scatter } from '../hash';
 
 const FIRST_CAPACITY = 1024;
-/** Slots of the hash table, and ticks of the clock, for each entry that fits. */
+/** Slots of the hash table for each key that fits. */
 const SLACK = 2;
+/** More ticks make renumbering rarer, and the tree deeper. */
+const TICKS_PER_SLOT = 2;
 
 /**
  * An LRU stack that tells how deep a key lay, in logarithmic time. Each key holds the tick at which it was last used;
@@ -24,7 +26,7 @@ export class LruStack {
 
   /** Moves the key to the top, adding to its flags. Returns how many others were above it, or -1 if it is new. */
   touch(key: number, flags: number): number {
-    if (this.now === this.ticks.length - 1) this.retain(() => true);
+    if (this.now === this.tree.length - 1) this.retain(() => true);
     const slot = this.slotOf(key);
     const last = this.ticks[slot];
     this.flags[slot] |= flags;
@@ -64,8 +66,8 @@ export class LruStack {
       this.flags[slot] = flags[old];
     }
     // Node n of the tree counts the ticks after n - (n & -n), up to n; ticks 1 to `size` are now taken.
-    this.tree = new Int32Array(slots);
-    for (let node = 1; node < slots; node++)
+    this.tree = new Int32Array(slots * TICKS_PER_SLOT);
+    for (let node = 1; node < this.tree.length; node++)
       this.tree[node] = Math.max(0, Math.min(node, this.size) - (node - (node & -node)));
   }
 

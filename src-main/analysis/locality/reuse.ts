@@ -6,7 +6,11 @@ import { LruStack } from './lru-stack';
 
 const READ = 1;
 const WRITTEN = 2;
-export const USE_FLAGS: Record<MemoryAccess['operation'], number> = { load: READ, store: WRITTEN, atomic: READ | WRITTEN };
+export const USE_FLAGS: Record<MemoryAccess['operation'], number> = {
+  load: READ,
+  store: WRITTEN,
+  atomic: READ | WRITTEN,
+};
 
 export interface SamplingLimits {
   /** Bounds memory. */
@@ -58,19 +62,32 @@ export class ReuseTracker {
   footprint(): Footprint {
     const { stack } = this;
     const bytes = this.scale * SECTOR_BYTES;
-    return { bytes: stack.size * bytes, readBytes: stack.countWith(READ) * bytes, writtenBytes: stack.countWith(WRITTEN) * bytes };
+    return {
+      bytes: stack.size * bytes,
+      readBytes: stack.countWith(READ) * bytes,
+      writtenBytes: stack.countWith(WRITTEN) * bytes,
+    };
   }
 
   profile(): ReuseProfile {
     const { accesses, reusesByBin } = this;
-    const profile: ReuseProfile = { accesses, coldShare: 0, histogram: [], missRatioCurve: [], samplingRate: 1 / this.scale };
+    const profile: ReuseProfile = {
+      accesses,
+      coldShare: 0,
+      histogram: [],
+      missRatioCurve: [],
+      samplingRate: 1 / this.scale,
+    };
     if (accesses === 0) return profile;
     // Misses are set against the true number of accesses, so a hot sector in or out of the sample moves only bin 0.
     let misses = this.stack.size * this.scale;
     profile.coldShare = Math.min(1, misses / accesses);
     const lastBin = Math.ceil((reusesByBin.findLastIndex((count) => count > 0) + 1) / STEPS) * STEPS;
     for (let bin = lastBin; bin >= 0; misses += reusesByBin[bin--])
-      profile.missRatioCurve.unshift({ cacheBytes: cacheSectorsOf(bin) * SECTOR_BYTES, missRatio: Math.min(1, misses / accesses) });
+      profile.missRatioCurve.unshift({
+        cacheBytes: cacheSectorsOf(bin) * SECTOR_BYTES,
+        missRatio: Math.min(1, misses / accesses),
+      });
     const octaves = profile.missRatioCurve.filter((_, bin) => bin % STEPS === 0);
     profile.histogram = octaves.map(({ cacheBytes, missRatio }, octave) => ({
       belowBytes: cacheBytes,

@@ -67,7 +67,8 @@ export class StrideCounts {
     this.requestsByPattern[pattern]++;
     this.laneStrides[pattern].cast(stride);
     const address = joinAddress(walker.words[walker.addressAt], walker.words[walker.addressAt + 1]);
-    if (walker.kernelIndex === this.lastLaunch && walker.warpSerial === this.lastWarp) this.loopStride.cast(address - this.lastAddress);
+    if (walker.kernelIndex === this.lastLaunch && walker.warpSerial === this.lastWarp)
+      this.loopStride.cast(address - this.lastAddress);
     this.lastLaunch = walker.kernelIndex;
     this.lastWarp = walker.warpSerial;
     this.lastAddress = address;
