@@ -34,6 +34,8 @@ export const JOBS: { [Type in JobType]?: JobDefinition<Type> } = {
     perform: storing(async (...job) => (await import('../mapper')).searchMappings(...job)),
   },
   diagnose: { perform: async (...job) => (await import('./jobs/diagnose')).diagnoseLog(...job) },
+  analyseMemory: { query: true, perform: async (...job) => (await import('./jobs/memory')).analyseRunMemory(...job) },
+  heatMap: { query: true, perform: async (...job) => (await import('./jobs/memory')).drawHeatMap(...job) },
 };
 
 export function performJob<Type extends JobType>(

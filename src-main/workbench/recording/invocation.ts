@@ -38,8 +38,12 @@ const NCU_METRICS = [
   'lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum',
   'dram__bytes_read.sum',
   'dram__bytes_write.sum',
+  'smsp__inst_issued.sum',
+  ...['f', 'd', 'h'].flatMap((type) =>
+    ['add', 'mul', 'fma'].map((op) => `smsp__sass_thread_inst_executed_op_${type}${op}_pred_on.sum`),
+  ),
 ];
-const NCU_SECTIONS = ['SpeedOfLight', 'LaunchStats', 'Occupancy', 'WarpStateStats'];
+const NCU_SECTIONS = ['SpeedOfLight', 'ComputeWorkloadAnalysis', 'LaunchStats', 'Occupancy', 'WarpStateStats'];
 
 function ncuArguments(own: string[], folder: string): string[] {
   const has = (flags: RegExp): boolean => own.some((argument) => flags.test(argument));
