@@ -9,6 +9,8 @@ export interface Finding {
   evidence: string;
   advice?: string;
   runId: number;
+  /** Other runs of which the same holds. The evidence is that of `runId`. */
+  alsoIn?: number[];
   /** The kernel or layer, shortened. */
   subject?: string;
   kernelIndex?: number;
@@ -16,4 +18,27 @@ export interface Finding {
   pc?: number;
   /** The view of the window that shows the evidence. */
   view: 'overview' | 'instructions' | 'memory' | 'timing' | 'energy';
+}
+
+/** What a rule says when it applies. A title holds no numbers of the run, so that runs can share a finding. */
+export type Observation = Pick<Finding, 'title' | 'evidence' | 'advice' | 'kernelIndex' | 'pc'>;
+
+export interface Rule<Facts> extends Pick<Finding, 'rule' | 'kind' | 'view'> {
+  observe(facts: Facts): Observation | undefined;
+}
+
+/** Leaves out the sentences that do not apply. */
+export function sentences(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(' ');
+}
+
+export function applyRules<Facts>(
+  rules: readonly Rule<Facts>[],
+  facts: Facts,
+  place: Pick<Finding, 'runId' | 'subject' | 'kernelIndex' | 'layerIndex'>,
+): Finding[] {
+  return rules.flatMap((entry) => {
+    const observation = entry.observe(facts);
+    return observation ? [{ rule: entry.rule, kind: entry.kind, view: entry.view, ...place, ...observation }] : [];
+  });
 }
