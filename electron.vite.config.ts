@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { defineConfig, type UserConfig } from 'electron-vite';
 
-/** `src-main/cli/main.ts` becomes `cli.js`, and `…/job.worker.ts` becomes `job.worker.js`. */
+/** `src-main/cli/main.ts` becomes `cli.cjs`, and `…/job.worker.ts` becomes `job.worker.cjs`. */
 const entries = Object.fromEntries([
   ...globSync('src-main/*/main.ts').map((path) => [basename(dirname(path)), path]),
   ...globSync('src-main/**/*.worker.ts').map((path) => [basename(path, '.ts'), path]),
@@ -15,8 +15,9 @@ const main: UserConfig = {
       rollupOptions: {
         input: entries,
         preserveEntrySignatures: 'allow-extension',
+        // CommonJS loads some tens of milliseconds sooner than ES modules do; it rules out top-level await.
         // Shared chunks stay beside the entries: runtime/paths.ts counts on that depth.
-        output: { format: 'es', chunkFileNames: '[name]-[hash].js' },
+        output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
       },
     },
   },

@@ -7,7 +7,7 @@ const { randomUUID } = require('node:crypto');
 const { mkdirSync, renameSync, rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { devDependencies } = require('../package.json');
-const { NODE_MAJOR, SetupError, cachePath, pointerPath, remembered } = require('./runtime.cjs');
+const { NODE_MAJOR, SetupError, cachePath, pointerPath, remembered, snapshotPath } = require('./runtime.cjs');
 
 const ELECTRON_LIBRARIES =
   'gtk3 nss alsa-lib libgbm libcups libudev1 xorg-libxcomposite xorg-libxdamage xorg-libxrandr libxkbcommon';
@@ -48,7 +48,9 @@ function conda(folder, specs, verb = 'create') {
 /** @type {Route} */
 function condaNode(folder) {
   conda(folder, [`nodejs=${NODE_MAJOR}`]);
-  return process.platform === 'win32' ? join(folder, 'node.exe') : join(folder, 'bin', 'node');
+  const node = process.platform === 'win32' ? join(folder, 'node.exe') : join(folder, 'bin', 'node');
+  run(node, ['--snapshot-blob', snapshotPath(node), '--build-snapshot', join(__dirname, 'snapshot.cjs')]);
+  return node;
 }
 
 /** @type {Route} */

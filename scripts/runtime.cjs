@@ -45,6 +45,16 @@ function findNode() {
   return node;
 }
 
+/** Where the start-up snapshot of a Node that was installed here lies. @type {(node: string) => string} */
+function snapshotPath(node) {
+  return `${node}.snapshot`;
+}
+
+/** @type {(node: string) => string[]} */
+function startUpFlags(node) {
+  return existsSync(snapshotPath(node)) ? ['--snapshot-blob', snapshotPath(node)] : [];
+}
+
 /** Runs a program in this one's place: it gets the signals, and its end is ours. @type {(program: string, args: string[]) => void} */
 function handOver(program, args) {
   const child = require('node:child_process').spawn(program, args, { stdio: 'inherit' });
@@ -70,4 +80,6 @@ module.exports = {
   pointerPath,
   remembered,
   reportFailure,
+  snapshotPath,
+  startUpFlags,
 };

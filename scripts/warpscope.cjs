@@ -5,9 +5,9 @@
  */
 const { existsSync } = require('node:fs');
 const { join } = require('node:path');
-const { cachePath, findNode, handOver, isSuitableNode, reportFailure } = require('./runtime.cjs');
+const { cachePath, findNode, handOver, isSuitableNode, reportFailure, startUpFlags } = require('./runtime.cjs');
 
-const CLI = join(__dirname, '..', 'out', 'main', 'cli.js');
+const CLI = join(__dirname, '..', 'out', 'main', 'cli.cjs');
 /** Node parses these certificates at start-up, which takes longer than a small simulation. Warpscope needs none. */
 const CERTIFICATES = 'NODE_EXTRA_CA_CERTS';
 const CERTIFICATES_SET_ASIDE = 'WARPSCOPE_EXTRA_CA_CERTS';
@@ -22,7 +22,7 @@ async function launch() {
   if (!isSuitableNode()) {
     const node = findNode();
     moveVariable(CERTIFICATES, CERTIFICATES_SET_ASIDE);
-    return handOver(node, [__filename, ...process.argv.slice(2)]);
+    return handOver(node, [...startUpFlags(node), __filename, ...process.argv.slice(2)]);
   }
   moveVariable(CERTIFICATES_SET_ASIDE, CERTIFICATES);
   if (!existsSync(CLI)) require('./checkout.cjs').build(['main']);

@@ -21,8 +21,10 @@ const COMMANDS: Record<string, () => Promise<Definition>> = {
   sweep: async () => (await import('./commands/sweep')).defineSweep,
   record: async () => (await import('./commands/record')).defineRecord,
   list: async () => (await import('./commands/list')).defineList,
+  show: async () => (await import('./commands/show')).defineShow,
   edit: async () => (await import('./commands/edit')).defineEdit,
   remove: async () => (await import('./commands/edit')).defineRemove,
+  compare: async () => (await import('./commands/compare')).defineCompare,
   report: async () => (await import('./commands/report')).defineReport,
   diagnose: async () => (await import('./commands/diagnose')).defineDiagnose,
 };

@@ -9,7 +9,7 @@ export function resourcePath(...parts: string[]): string {
 
 /** The built form of `src-main/<name>/main.ts`. Every such file is an entry of the build. */
 export function entryPath(name: string): string {
-  return join(ROOT, 'out', 'main', `${name}.js`);
+  return join(ROOT, 'out', 'main', `${name}.cjs`);
 }
 
 /** The built form of `src-main/…/<name>.worker.ts`, likewise. */

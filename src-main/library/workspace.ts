@@ -1,0 +1,119 @@
+import { resolve } from 'node:path';
+import type { Comparison } from '../../src-shared/compare/comparison';
+import type { Finding } from '../../src-shared/findings/finding';
+import type { ImportResult, JobRequest, JobResult, JobType } from '../../src-shared/job-requests';
+import { JobCancelled } from '../../src-shared/job-requests';
+import type { ImportRequest, MapRequest, ModelRequest, Progress, SimulateRequest } from '../../src-shared/jobs';
+import type { Run, RunSummary } from '../../src-shared/run';
+import type { SweepDefinition, SweepRequest, SweepResult } from '../../src-shared/sweep';
+import { compareStoredRuns } from '../workbench/findings';
+import { Workbench } from '../workbench/workbench';
+
+/** A run, its id or its name. */
+export type RunReference = { id: number } | number | string;
+
+export interface JobOptions {
+  onProgress?: (progress: Progress) => void;
+  /** Aborting rejects with `JobCancelled`. A search or a sweep that has started resolves instead, with what it has. */
+  signal?: AbortSignal;
+}
+
+type Options<Request> = Omit<Request, 'paths' | 'input'> & JobOptions;
+
+function absolute(paths: string | string[]): string[] {
+  return [paths].flat().map((path) => resolve(path));
+}
+
+/** Jobs run in worker threads, so several may be awaited together. Bad input rejects with an `InputError`. */
+export class Workspace {
+  readonly #workbench: Workbench;
+
+  constructor(path?: string) {
+    this.#workbench = Workbench.open(path);
+  }
+
+  async #run<Type extends JobType>({
+    onProgress,
+    signal,
+    ...request
+  }: JobRequest<Type> & JobOptions): Promise<JobResult<Type>> {
+    if (signal?.aborted) throw new JobCancelled();
+    const job = this.#workbench.startJob(request as JobRequest<Type>, onProgress);
+    const cancel = (): void => job.cancel();
+    signal?.addEventListener('abort', cancel);
+    return job.result.finally(() => signal?.removeEventListener('abort', cancel));
+  }
+
+  #idOf(run: RunReference): number {
+    return this.#workbench.findRun(typeof run === 'object' ? run.id : run).id;
+  }
+
+  /** Files, folders and archives. It rejects only where none of them can be read. */
+  async import(
+    paths: string | string[],
+    options: Options<ImportRequest> = {},
+  ): Promise<Omit<ImportResult, 'runIds'> & { runs: Run[] }> {
+    const { runIds, ...rest } = await this.#run<'import'>({ ...options, type: 'import', paths: absolute(paths) });
+    return { runs: runIds.map((id) => this.load(id)), ...rest };
+  }
+
+  /** A string is a path: a trace, a kernel list, their folder or a launch file. */
+  async simulate(input: Exclude<RunReference, string> | string, options: Options<SimulateRequest> = {}): Promise<Run> {
+    const source = typeof input === 'string' ? { path: resolve(input) } : { runId: this.#idOf(input) };
+    return this.load((await this.#run<'simulate'>({ ...options, type: 'simulate', input: source })).runIds[0]);
+  }
+
+  /** Evaluates the mapping in Timeloop's YAML. */
+  async model(paths: string | string[], options: Options<ModelRequest> = {}): Promise<Run> {
+    return this.load((await this.#run<'model'>({ ...options, type: 'model', paths: absolute(paths) })).runIds[0]);
+  }
+
+  /** Searches for the best mappings. */
+  async map(paths: string | string[], options: Options<MapRequest> = {}): Promise<Run> {
+    return this.load((await this.#run<'map'>({ ...options, type: 'map', paths: absolute(paths) })).runIds[0]);
+  }
+
+  /** A sweep file, or what one would hold. */
+  sweep(sweep: string | SweepDefinition, options: Options<SweepRequest> = {}): Promise<SweepResult> {
+    return this.#run<'sweep'>({
+      ...options,
+      type: 'sweep',
+      ...(typeof sweep === 'string' ? { path: resolve(sweep) } : { sweep }),
+    });
+  }
+
+  compare(baseline: RunReference, ...others: RunReference[]): Comparison & { findings: Finding[] } {
+    return compareStoredRuns(
+      this.#workbench,
+      [baseline, ...others].map((run) => this.load(run)),
+    );
+  }
+
+  /** The first run is the baseline, and the path's extension chooses the format. */
+  async report(runs: RunReference[], path: string, options: { title?: string } & JobOptions = {}): Promise<void> {
+    await this.#run<'report'>({
+      ...options,
+      type: 'report',
+      runIds: runs.map((run) => this.#idOf(run)),
+      path: resolve(path),
+    });
+  }
+
+  list(): RunSummary[] {
+    return this.#workbench.listRuns();
+  }
+
+  /** `details` adds each launch's listing and timeline. */
+  load(run: RunReference, options: { details?: boolean } = {}): Run {
+    return this.#workbench.loadRun(this.#idOf(run), options);
+  }
+
+  remove(...runs: Exclude<RunReference, string>[]): void {
+    this.#workbench.removeRuns(runs.map((run) => this.#idOf(run)));
+  }
+
+  /** Cancels the jobs that are still running. */
+  close(): Promise<void> {
+    return this.#workbench.close();
+  }
+}
