@@ -59,6 +59,9 @@ export const FORMATS: Format[] = [
   log('nvprof-csv', marks.NVPROF_HEADER, () => import('./nvprof')),
   log('nsys-csv', marks.NSYS_HEADER, () => import('./nsight-systems')),
   log('ncu-text', marks.NCU_LAUNCH, () => import('./nsight-compute/text')),
+  ...Object.entries(marks.TIMELOOP_FILES).map(([kind, mark]) =>
+    (kind === 'log' ? log : file)('timeloop', mark, () => import('./timeloop')),
+  ),
 ];
 
 /** Any other text. It makes a run only if it tells of a crash. */

@@ -7,6 +7,7 @@ import type { EngineContext } from '../engine';
 import { archiveKindOf } from './archive/kind';
 import { CRASH_LOG, type Format, type ImportResult, type Reader } from './formats';
 import { asInputError, NoResultsError } from './errors';
+import { tellApart } from './naming';
 import { checkFormatName, recognise } from './recognise';
 import { openSource, type Source } from './source';
 
@@ -18,6 +19,10 @@ const MAX_FILES = 200_000;
 const MAX_ARCHIVE_DEPTH = 4;
 /** Hidden folders, and what macOS adds to archives. */
 const IGNORED = /^(\.|__MACOSX$|node_modules$)/;
+
+/** Code and documents speak of crashes without having had one. They are searched for one only when named. */
+const NOT_A_LOG =
+  /\.(c|cc|cpp|cu|cuh|h|hpp|py|sh|js|ts|ptx|sass|md|rst|html|json|ipynb|ya?ml|patch|diff)(\.(xz|gz|zst))?$/i;
 
 /** A raw trace and its grouped form, compressed or not, are one kernel. */
 function identityOf(path: string): string {
@@ -93,6 +98,8 @@ class Import {
     const format = await recognise(source, this.formatName);
     if (!format)
       throw new NoResultsError(source.head.length === 0 ? 'the file is empty' : UNRECOGNISED, { file: path });
+    if (gathered && format === CRASH_LOG && NOT_A_LOG.test(path))
+      throw new NoResultsError(UNRECOGNISED, { file: path });
     const reader = await format.load();
     if (gathered && reader.readTogether) {
       if (!gathered.has(reader)) gathered.set(reader, []);
@@ -157,6 +164,7 @@ export async function importPaths({ paths, format }: ImportRequest, context: Eng
   }
   await work.files(files, false);
   const { drafts, passedOver, failures } = work.result;
+  tellApart(drafts);
   if (drafts.length + failures.length === 0)
     failures.push(
       new InputError(`holds nothing that Warpscope reads (${passedOver.length} files passed over)`, {

@@ -1,9 +1,10 @@
 /** Default names of runs and of their workloads, from where the files lie. */
 import { basename, dirname, resolve } from 'node:path';
+import type { RunContent } from '../../src-shared/run';
 
 const COMPRESSION = /(\.tar)?\.(gz|xz|zst)$|\.(tar|tgz|txz|zip)$/i;
 const EXTENSION =
-  /(\.(stats|map|map\+stats|pt\.trace))?\.(csv|txt|log|out|err|json|ya?ml|xml|ptx|cu|traceg?|g|ncu-rep|nsys-rep|o\d+)$/i;
+  /(\.(stats|map|map\+stats|[EA]RT(_summary)?|pt\.trace))?\.(csv|txt|log|out|err|json|ya?ml|xml|ptx|cu|traceg?|g|ncu-rep|nsys-rep|o\d+)$/i;
 
 /** Words that say which tool wrote a file or what kind of file it is, and not what ran. */
 const TOOL_WORDS = new RegExp(
@@ -12,7 +13,7 @@ const TOOL_WORDS = new RegExp(
       'kernelslist(_ctx_0x[0-9a-f]+)?|kernel-\\d+(-ctx_0x[0-9a-f]+)?|stats_ctx_0x[0-9a-f]+',
       'instr[_-]count([_-]bb)?|opcode[_-]hist|mem[_-]trace|nvbit|ncu|nvprof|nsys|kineto',
       'timeloop[_-](model|mapper)|accelwattch_power_report|gpgpusim_power_report.*|gpgpu-?sim|accel-?sim',
-      'raw|details|traces?|stats|launch|kernel|logs?|(ref-)?outputs?|out|results?|stdout|stderr|report|profile|input',
+      'raw|details|traces?|stats|launch|kernel|logs?|(ref-)?outputs?|out|results?|stdout|stderr|report|profile|input|map|[ea]rt',
     ].join('|') +
     ')(?![a-z0-9])',
   'gi',
@@ -28,16 +29,39 @@ function isGeneric(stem: string): boolean {
   return !/[\p{L}\p{N}]/u.test(stem.replace(TOOL_WORDS, ''));
 }
 
+/** The nearest of a path and its folders whose name says what ran. */
+export function subjectOf(path: string): string {
+  for (let at = resolve(path); at !== dirname(at); at = dirname(at)) {
+    if (!isGeneric(stemOf(at))) return at;
+  }
+  return path;
+}
+
 /** The program that a file or folder is about: `h100/bfs/traces` and `h100/bfs/ncu.csv` are both of `bfs`. */
 export function workloadOf(path: string): string {
-  for (let at = resolve(path); at !== dirname(at); at = dirname(at)) {
-    if (!isGeneric(stemOf(at))) return stemOf(at);
-  }
-  return stemOf(path);
+  return stemOf(subjectOf(path));
 }
 
 /** `bfs ncu` for `bfs/ncu.csv`, and `resnet` for `resnet.csv`. */
 export function runNameOf(path: string): string {
   const [workload, stem] = [workloadOf(path), stemOf(resolve(path))];
   return workload === stem ? stem : `${workload} ${stem}`;
+}
+
+/** Adds to names that are the same what differs: the format, the file or its folder, or else a number. */
+export function tellApart(runs: Pick<RunContent, 'name' | 'format' | 'provenance'>[]): void {
+  type Run = (typeof runs)[number];
+  const fileOf = ({ provenance }: Run): string => provenance.sources[0] ?? '';
+  const traits: ((run: Run, at: number) => string)[] = [
+    ({ format }) => format,
+    (run) => stemOf(fileOf(run)),
+    (run) => basename(dirname(fileOf(run))),
+    (_, at) => String(at + 1),
+  ];
+  for (const trait of traits) {
+    for (const namesakes of Map.groupBy(runs, ({ name }) => name).values()) {
+      const values = namesakes.map(trait);
+      if (new Set(values).size > 1) namesakes.forEach((run, at) => (run.name += ` (${values[at]})`));
+    }
+  }
 }

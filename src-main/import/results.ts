@@ -96,14 +96,17 @@ async function draftOf(path: string, results: Results, faults: Diagnostic[]): Pr
 /** A file that tells of a crash and nothing else. */
 export const BARE_LOG: Results = { format: 'log', kind: 'measured' };
 
+export function faultsOf({ crashes = [], damage }: Faults): Diagnostic[] {
+  return damage ? [...crashes, cutShort(`Reading stopped early: ${damage.reason}.`)] : crashes;
+}
+
 /** A crash makes a run even where nothing came before it. */
 export async function draftsOf(
   { path }: Pick<Source, 'path'>,
   runs: Results[],
-  { crashes = [], damage }: Faults = {},
+  faults: Faults = {},
 ): Promise<RunDraft[]> {
-  if (runs.length === 0 && crashes.length === 0)
-    throw damage ?? new NoResultsError('holds no results, and no sign of a crash', { file: path });
-  const faults = damage ? [...crashes, cutShort(`Reading stopped early: ${damage.reason}.`)] : crashes;
-  return Promise.all((runs.length > 0 ? runs : [BARE_LOG]).map((results) => draftOf(path, results, faults)));
+  if (runs.length === 0 && !faults.crashes?.length)
+    throw faults.damage ?? new NoResultsError('holds no results, and no sign of a crash', { file: path });
+  return Promise.all((runs.length > 0 ? runs : [BARE_LOG]).map((results) => draftOf(path, results, faultsOf(faults))));
 }

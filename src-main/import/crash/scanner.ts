@@ -9,6 +9,8 @@ import { SYMPTOMS } from './symptoms';
 /** A message is glued to the end of whatever line was open, and a frame's name is at its start. */
 const SCANNED_AT_EACH_END = 1000;
 const MIN_LINE_REPEATS = 3;
+/** Compilers and debuggers quote the code that would print a message. */
+const SOURCE_CODE = /printf ?\(|cerr <<|cout <<|%s/;
 
 interface Stack extends Backtrace {
   functions: string[];
@@ -56,7 +58,7 @@ export class CrashScanner {
     const line = isLong ? `${whole.slice(0, SCANNED_AT_EACH_END)} … ${whole.slice(-SCANNED_AT_EACH_END)}` : whole;
     this.excerpts.line(line, number);
     if (line.length < 4) return;
-    this.sightings.line(line);
+    if (!SOURCE_CODE.test(line)) this.sightings.line(line);
     this.repeats = line === this.previous ? this.repeats + 1 : 1;
     this.previous = line;
     if (this.repeats === MIN_LINE_REPEATS) this.repetitions.line(line);

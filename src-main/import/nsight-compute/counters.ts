@@ -83,8 +83,9 @@ export function metricsOf(counters: Counters): Metrics {
   metrics.dramBytesRead ??= productOf(firstOf(counters, 'dram__sectors_read.sum'), SECTOR_BYTES);
   metrics.dramBytesWritten ??= productOf(firstOf(counters, 'dram__sectors_write.sum'), SECTOR_BYTES);
   metrics.flops = flopsOf(counters);
-  if (metrics.threadInstructions === undefined)
-    metrics.laneEfficiency = productOf(firstOf(counters, ...LANES_PER_INSTRUCTION), 1 / 32);
+  const lanes = firstOf(counters, ...LANES_PER_INSTRUCTION);
+  metrics.threadInstructions ??= Math.round(productOf(lanes, metrics.warpInstructions) ?? NaN);
+  if (!metrics.threadInstructions) metrics.laneEfficiency = productOf(lanes, 1 / 32);
   if (metrics.dramBytesRead === undefined)
     metrics.dramBandwidth = firstOf(counters, 'dram__bytes.sum.per_second', 'Memory Throughput (bytes/s)');
   return metrics;

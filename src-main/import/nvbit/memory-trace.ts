@@ -4,7 +4,7 @@
  */
 import type { EngineContext, RunDraft } from '../../engine';
 import { CrashScanner } from '../crash/scanner';
-import { draftsOf, type Results, Skipped } from '../results';
+import { cutShort, draftsOf, type Results, Skipped } from '../results';
 import type { Source } from '../source';
 import { lineTooLong, MAX_LINE_LENGTH, readPieces, withoutNoise } from '../text/lines';
 import { progressOf } from '../text/log';
@@ -61,13 +61,19 @@ class MemoryTraceParser {
     const closed = this.launches.launches.map((launch) => launch.close());
     if (closed.length === 0) return [];
     const { preamble } = this;
+    const unfinished = this.launches.launches.at(-1)?.hasRecords
+      ? []
+      : [cutShort('The trace ends before any record of its last launch.')];
     return [
       {
         format: 'nvbit-mem-trace',
         kind: 'traced',
         kernels: closed.map(({ kernel }) => kernel),
         trace: { kind: 'memory', kernels: closed.map(({ trace }) => trace), copies: [] },
-        diagnostics: [this.withoutAddresses, this.broken, preamble].flatMap((part) => part.diagnostics()),
+        diagnostics: [
+          ...[this.withoutAddresses, this.broken, preamble].flatMap((part) => part.diagnostics()),
+          ...unfinished,
+        ],
         provenance: preamble.provenance(),
       },
     ];

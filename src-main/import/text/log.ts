@@ -1,9 +1,9 @@
 /** What all line-by-line formats share: each line goes to the format's parser and to the search for crashes. */
 import { basename } from 'node:path';
-import type { InputError } from '../../../src-shared/diagnostic';
+
 import type { EngineContext, RunDraft } from '../../engine';
 import { CrashScanner } from '../crash/scanner';
-import { draftsOf, type Results } from '../results';
+import { draftsOf, type Faults, type Results } from '../results';
 import type { Source } from '../source';
 import { type LineVisitor, readLines } from './lines';
 
@@ -18,12 +18,21 @@ export function progressOf(source: Source, context: EngineContext): (fraction: n
   return (fraction) => context.progress({ fraction, step });
 }
 
-export async function readLog(source: Source, context: EngineContext, parser: LogParser): Promise<RunDraft[]> {
+export async function scanLog(
+  source: Source,
+  context: EngineContext,
+  parser: Pick<LogParser, 'line'>,
+): Promise<Faults> {
   const crashes = new CrashScanner();
   const visit: LineVisitor = (line, number, mayBeCut) => {
     crashes.line(line, number);
     parser.line(line, number, mayBeCut);
   };
-  const damage: InputError | undefined = await readLines(source, visit, progressOf(source, context));
-  return draftsOf(source, parser.finish(), { crashes: await crashes.diagnostics(), damage });
+  const damage = await readLines(source, visit, progressOf(source, context));
+  return { crashes: await crashes.diagnostics(), damage };
+}
+
+export async function readLog(source: Source, context: EngineContext, parser: LogParser): Promise<RunDraft[]> {
+  const faults = await scanLog(source, context, parser);
+  return draftsOf(source, parser.finish(), faults);
 }
