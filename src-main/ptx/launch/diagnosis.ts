@@ -1,0 +1,51 @@
+/** What a run says of a fault, and of what its kernels printed. */
+import type { Diagnostic } from '../../../src-shared/diagnostic';
+import { FAULT_ADVICE, type KernelFault } from '../machine/fault';
+import type { Module } from '../syntax/tree';
+import type { SourceLines } from './source-lines';
+
+const EXCERPT_RADIUS = 3;
+const MAX_FRAMES = 12;
+
+function framesOf({ calls }: KernelFault, demangle: (name: string) => string): string[] {
+  const folded: { text: string; count: number }[] = [];
+  for (const { name, line } of calls) {
+    const text = `${demangle(name)}, PTX line ${line}`;
+    const same = folded.find((frame) => frame.text === text);
+    if (same) same.count++;
+    else folded.push({ text, count: 1 });
+  }
+  return folded.slice(0, MAX_FRAMES).map(({ text, count }) => (count > 1 ? `${text} (${count} times)` : text));
+}
+
+export function diagnoseFault(
+  fault: KernelFault,
+  launch: { number: number; displayName: string; source: SourceLines },
+  module: Module,
+  demangle: (name: string) => string,
+): Diagnostic {
+  const { instruction, code } = fault;
+  const { sourceFile, lineOf, text } = launch.source;
+  const sourceLine = sourceFile === undefined ? 0 : lineOf(instruction);
+  const place = `PTX line ${instruction.line}${sourceLine ? `, ${sourceFile}:${sourceLine}` : ''}`;
+  const shown =
+    sourceLine && text
+      ? { ...text, line: sourceLine }
+      : { file: module.path, lines: module.text.split(/\r?\n/), line: instruction.line };
+  const firstLine = Math.max(shown.line - EXCERPT_RADIUS, 1);
+  return {
+    severity: 'error',
+    code: `ptx-${code}`,
+    message: `launch ${launch.number}, ${launch.displayName}: ${fault.thread} ${fault.what} (${place}: ${instruction.text.trim()})`,
+    advice: FAULT_ADVICE[code],
+    trust: 'Earlier launches are complete. This one holds what ran before the fault, and later ones did not run.',
+    file: shown.file,
+    line: shown.line,
+    excerpt: { firstLine, lines: shown.lines.slice(firstLine - 1, shown.line + EXCERPT_RADIUS) },
+    ...(fault.calls.length > 1 && { frames: framesOf(fault, demangle) }),
+  };
+}
+
+export function reportOutput(output: string): Diagnostic[] {
+  return output ? [{ severity: 'info', code: 'ptx-printf', message: `the kernels printed:\n${output.trimEnd()}` }] : [];
+}

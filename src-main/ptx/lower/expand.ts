@@ -1,0 +1,100 @@
+/** From one operation to the SASS instructions that stand for it. */
+import { isClock } from '../machine/special-registers';
+import type { Value } from '../program/model';
+import { memoryOpcodeOf } from './memory-opcodes';
+import { inputsOf, type Node, opcodeOf, type Operation, type Temporaries } from './operation';
+import { DEFAULT_RECIPE, RECIPES } from './recipes';
+
+/** In the constant bank, on sm_90. The sizes of the block and the grid come first. */
+const PARAMETER_START = 0x210;
+const LAUNCH_SIZES = ['%ntid.x', '%ntid.y', '%ntid.z', '%nctaid.x', '%nctaid.y', '%nctaid.z'];
+
+function share<Item>(items: Item[], part: number, parts: number): Item[] {
+  const size = items.length / parts;
+  return items.slice(Math.floor(part * size), Math.max(Math.floor((part + 1) * size), Math.floor(part * size) + 1));
+}
+
+function node(origin: Operation, opcode: string, reads: Value[], writes: Value[]): Node {
+  return { opcode, origin, reads: origin.guard === undefined ? reads : [...reads, origin.guard], writes };
+}
+
+function follow(recipe: string, operation: Operation, temporaries: Temporaries): Node[] {
+  const { reads, writes } = operation;
+  if (recipe.includes('/')) {
+    const opcodes = recipe.split('/');
+    return writes.map((result, word) => {
+      const opcode = opcodes[word % 2];
+      const own = reads.length % writes.length === 0 ? reads.filter((_, at) => at % writes.length === word) : reads;
+      // The carry is a predicate on the card; the low word is ready at the same time.
+      return node(operation, opcode, opcode.endsWith('.X') ? [...own, writes[0]] : own, [result]);
+    });
+  }
+  const words = recipe.split(' ').flatMap((word) => {
+    const [opcode, count = 1] = word.split('*');
+    return opcode ? Array<string>(Number(count)).fill(opcode) : [];
+  });
+  const last = words.findLastIndex((word) => !word.startsWith('+'));
+  let carried = reads;
+  return words.map((word, at) => {
+    if (word.startsWith('+')) return node(operation, word.slice(1), [], []);
+    const inputs = carried;
+    carried = at === last ? writes : [temporaries.like(1)];
+    return node(operation, word, inputs, carried);
+  });
+}
+
+function expandAccesses(operation: Operation): Node[] {
+  const { step, reads, writes } = operation;
+  // A copy has two addresses, and the trace holds the one that it reads.
+  if (step.instruction.name === 'cp') {
+    const [transfer] = operation.transfers;
+    return [
+      { opcode: memoryOpcodeOf(operation, transfer), origin: operation, reads: inputsOf(operation), writes, transfer },
+    ];
+  }
+  return operation.transfers.map((transfer, at, { length }) => {
+    const opcode = step.usage.opcodes?.[at] ?? memoryOpcodeOf(operation, transfer);
+    const data = [...transfer.base, ...share(reads, at, length)];
+    return { ...node(operation, opcode, data, share(writes, at, length)), transfer };
+  });
+}
+
+/** Each part of a product makes its share of the result from all of A and B, and its share of C, which comes last. */
+function expandProduct(operation: Operation, opcodes: string[]): Node[] {
+  const { reads, writes } = operation;
+  const [factors, sums] = [reads.slice(0, -writes.length), reads.slice(-writes.length)];
+  return opcodes.map((opcode, at, { length }) =>
+    node(operation, opcode, [...factors, ...share(sums, at, length)], share(writes, at, length)),
+  );
+}
+
+/** What is read from the constant bank, or from the hardware. */
+function expandFixed(operation: Operation): Node | undefined {
+  const { step, reads, writes, transfers } = operation;
+  const { parameterOffset, specialRegister } = step.usage;
+  const constant = (opcode: string, constantOffset?: number): Node => ({
+    ...node(operation, opcode, transfers[0]?.base.slice(0, 1) ?? [], writes),
+    constantOffset,
+  });
+  if (parameterOffset !== undefined) return constant('ULDC', PARAMETER_START + parameterOffset);
+  if (/^ld\.(const|param)/.test(opcodeOf(operation)) && transfers[0].space === 'global') return constant('LDC');
+  if (specialRegister === undefined || reads.length > 0) return undefined;
+  const size = LAUNCH_SIZES.indexOf(specialRegister);
+  return size >= 0 ? constant('ULDC', 4 * size) : constant(isClock(specialRegister) ? 'CS2R' : 'S2R');
+}
+
+export function expand(operation: Operation, temporaries: Temporaries): Node[] {
+  const { instruction, control, usage } = operation.step;
+  const fixed = expandFixed(operation);
+  if (fixed) return [fixed];
+  // The arguments of calls are in registers on the card.
+  if (/^(ld|st)\.param/.test(instruction.opcode)) return [node(operation, 'MOV', operation.reads, operation.writes)];
+  if (operation.transfers.length > 0) return expandAccesses(operation);
+  if (usage.opcodes) return expandProduct(operation, usage.opcodes);
+  if (control?.kind === 'exit') return [node(operation, 'EXIT', [], [])];
+  const nodes = follow(operation.recipe ?? RECIPES.find(instruction)?.entry ?? DEFAULT_RECIPE, operation, temporaries);
+  const [count] = instruction.operands;
+  for (const wait of nodes.filter(({ opcode }) => opcode.includes('DEPBAR.LE')))
+    wait.immediate = count?.kind === 'integer' ? Number(count.value) : 0;
+  return nodes;
+}

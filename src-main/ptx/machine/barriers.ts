@@ -1,0 +1,113 @@
+/** A block's sixteen barriers. They count warps, and a warp arrives when all of its live lanes have. */
+import { popcount } from '../../trace/layout';
+import type { BarrierControl, Segment } from '../program/model';
+import { KernelFault } from './fault';
+import { LANES, lowestLane } from './lanes';
+import type { Path } from './path';
+import { readPredicate, readWord } from './ports';
+import type { Warp } from './warp';
+
+const BARRIER_COUNT = 16;
+
+class Barrier {
+  arrivedWarps = 0;
+  /** Absent for the whole block. */
+  threads: number | undefined = undefined;
+  waiting: Warp[] = [];
+  ayes = 0;
+  voters = 0;
+}
+
+function controlOf({ segment }: Path): BarrierControl {
+  return segment.control as BarrierControl;
+}
+
+/** Whether `to` comes after `from` without going round a loop. */
+function follows(from: Segment, to: Segment): boolean {
+  const reached = new Set([from]);
+  for (const segment of reached)
+    for (const next of segment.successors) if (next.rank > segment.rank && next.rank <= to.rank) reached.add(next);
+  return from !== to && reached.has(to);
+}
+
+export class Barriers {
+  private readonly barriers = Array.from({ length: BARRIER_COUNT }, () => new Barrier());
+  private warpCount = 0;
+  liveWarps = 0;
+
+  start(warpCount: number): void {
+    this.warpCount = this.liveWarps = warpCount;
+    for (const barrier of this.barriers) barrier.arrivedWarps = 0;
+  }
+
+  reach(warp: Warp, path: Path, control: BarrierControl): void {
+    warp.advanced = true;
+    if (!control.waits) {
+      if (lowestLane(path.mask) === lowestLane(warp.live)) this.settle(this.arrive(warp, path));
+      return warp.move(path, path.mask, path.frame, path.segment.next);
+    }
+    path.state = 'at-barrier';
+    if (warp.paths.length > 1) for (const other of warp.paths) this.checkNotBypassed(warp, path, other);
+    this.arriveIfWhole(warp);
+  }
+
+  noteExit(warp: Warp): void {
+    if (warp.live !== 0) return this.arriveIfWhole(warp);
+    this.liveWarps--;
+    for (const barrier of this.barriers) if (barrier.arrivedWarps > 0) this.settle(barrier);
+  }
+
+  /** Lanes may leave the kernel while others wait, as after an early `return`, but not go on without them. */
+  checkNotBypassed(warp: Warp, waiting: Path, other: Path): void {
+    if (!controlOf(waiting).aligned || other === waiting) return;
+    const isElsewhere = other.state === 'at-barrier' && other.segment !== waiting.segment;
+    const onlyLeaves = other.segment.steps.length === 1 && other.segment.successors.length === 0;
+    if (!isElsewhere && (onlyLeaves || other.frame !== waiting.frame || !follows(waiting.segment, other.segment)))
+      return;
+    const line = other.instruction.line;
+    const deed = isElsewhere ? 'waits at another, on' : 'has gone past it, to';
+    const what = `waits at a barrier, while ${warp.nameOf(lowestLane(other.mask))} ${deed} line ${line}`;
+    throw new KernelFault('divergent-barrier', warp, lowestLane(waiting.mask), what);
+  }
+
+  private arriveIfWhole(warp: Warp): void {
+    const { paths } = warp;
+    if (paths.some(({ state }) => state !== 'at-barrier')) return;
+    const barrier = this.arrive(warp, paths[0]);
+    barrier.waiting.push(warp);
+    for (const path of paths) {
+      const { vote } = controlOf(path);
+      barrier.ayes += vote ? popcount(readPredicate(warp, vote.source) & path.mask) : 0;
+      barrier.voters += popcount(path.mask);
+    }
+    this.settle(barrier);
+  }
+
+  private arrive(warp: Warp, path: Path): Barrier {
+    const control = controlOf(path);
+    const lane = lowestLane(path.mask);
+    const id = readWord(warp, control.id, lane) & (BARRIER_COUNT - 1);
+    const barrier = this.barriers[id];
+    barrier.threads = control.threads && readWord(warp, control.threads, lane);
+    barrier.arrivedWarps++;
+    warp.recorder.barrier(warp.writer, path.segment.barrierIndex, warp.live, id, barrier.threads);
+    return barrier;
+  }
+
+  /** Lets the warps go on if all have come. Those that have exited are not waited for. */
+  private settle(barrier: Barrier): void {
+    const { arrivedWarps, threads = this.warpCount * LANES, waiting, ayes, voters } = barrier;
+    const excused = arrivedWarps >= this.liveWarps ? this.warpCount - this.liveWarps : 0;
+    if ((arrivedWarps + excused) * LANES < threads) return;
+    barrier.arrivedWarps = barrier.ayes = barrier.voters = 0;
+    barrier.waiting = [];
+    for (const warp of waiting) {
+      const paths = [...warp.paths];
+      for (const path of paths) {
+        controlOf(path).vote?.deliver(warp, path.mask, ayes, voters);
+        path.state = 'ready';
+      }
+      for (const path of paths) warp.move(path, path.mask, path.frame, path.segment.next);
+    }
+  }
+}

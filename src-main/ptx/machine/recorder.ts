@@ -1,0 +1,123 @@
+/**
+ * Writes what warps execute to the packed trace. Steps run in the PTX's order and leave their masks and addresses
+ * here; at the end of a segment they are recorded in the order of its schedule, as the card would issue them.
+ */
+import type { KernelWriter } from '../../trace/kernel-writer';
+import type { WarpWriter } from '../../trace/warp-writer';
+import type { Emission, Segment } from '../program/model';
+import { ALL_LANES, LANES, lowestLane } from './lanes';
+import { ADDRESS_HIGH, SHARED_WINDOW } from './memory';
+
+/** A bulk copy is recorded as the 128-byte lines that it touches, up to what a record holds. */
+export interface BulkCopy {
+  mbarrier: number;
+  bytes: number;
+  lines: Int32Array;
+}
+
+export class Recorder {
+  /** By step, and then by turn of an unrolled loop. */
+  masks = new Int32Array(0);
+  private readonly slots: Int32Array[] = [];
+  /** The bulk copies that are waiting to be recorded, by the addresses of their slot. */
+  private readonly bulkCopies = new Map<Int32Array, BulkCopy[]>();
+  private firstSlot = 0;
+  /** Turns of an unrolled loop that have run and are not yet recorded. */
+  private turns = 0;
+  private readonly deltas = new Int32Array(LANES);
+  private readonly barrierVariants = new Map<string, number>();
+
+  constructor(private readonly trace: KernelWriter) {}
+
+  writerFor(block: number, warp: number): WarpWriter {
+    return this.trace.warp(block, warp);
+  }
+
+  addresses(slot: number): Int32Array {
+    return this.slots[this.firstSlot + slot];
+  }
+
+  noteBulkCopy(slot: number, copy: BulkCopy): void {
+    const addresses = this.addresses(slot);
+    this.bulkCopies.set(addresses, [...(this.bulkCopies.get(addresses) ?? []), copy]);
+  }
+
+  /** Makes room for one turn of the segment, and returns where its masks start. */
+  begin({ steps, slotCount }: Segment): number {
+    const firstMask = this.turns * steps.length;
+    this.firstSlot = this.turns * slotCount;
+    while (this.slots.length < this.firstSlot + slotCount) this.slots.push(new Int32Array(LANES));
+    if (this.masks.length < firstMask + steps.length) {
+      const larger = new Int32Array(2 * (firstMask + steps.length));
+      larger.set(this.masks);
+      this.masks = larger;
+    }
+    return firstMask;
+  }
+
+  /** Records a whole segment. `repeats` says that the same lanes are about to run it again. */
+  end(writer: WarpWriter, segment: Segment, repeats: boolean): void {
+    const { unrolled } = segment;
+    if (!unrolled) return this.emit(writer, segment.emissions, 0, 0);
+    if (++this.turns === unrolled.turns) {
+      this.turns = 0;
+      this.emit(writer, unrolled.emissions, 0, 0);
+    } else if (!repeats) this.flushTurns(writer, segment);
+  }
+
+  /** Records the steps from `from` up to `to`, of a segment that could not be run in one go. */
+  endPart(writer: WarpWriter, segment: Segment, from: number, to: number): void {
+    const { turns } = this;
+    this.flushTurns(writer, segment);
+    const part = segment.emissions.filter(({ step }) => step >= from && step < to);
+    this.emit(writer, part, turns * segment.steps.length, turns * segment.slotCount);
+  }
+
+  /** A barrier's number and size may come from registers, and the trace holds them in its static table. */
+  barrier(writer: WarpWriter, index: number, mask: number, id: number, threads: number | undefined): void {
+    const { instructions } = this.trace.trace;
+    const { barrier } = instructions[index];
+    if (barrier?.id === id && barrier.threads === threads) return writer.add(index, mask);
+    const key = `${index} ${id} ${threads}`;
+    const variant =
+      this.barrierVariants.get(key) ?? this.trace.define({ ...instructions[index], barrier: { id, threads } });
+    this.barrierVariants.set(key, variant);
+    writer.add(variant, mask);
+  }
+
+  private flushTurns(writer: WarpWriter, { emissions, steps, slotCount }: Segment): void {
+    for (let turn = 0; turn < this.turns; turn++) this.emit(writer, emissions, turn * steps.length, turn * slotCount);
+    this.turns = 0;
+  }
+
+  private emit(writer: WarpWriter, emissions: Emission[], firstMask: number, firstSlot: number): void {
+    const { masks, slots } = this;
+    for (let at = 0; at < emissions.length; at++) {
+      const { index, step, slot } = emissions[at];
+      const mask = masks[firstMask + step];
+      if (slot < 0 || mask === 0) writer.add(index, mask);
+      else this.emitAccess(writer, index, mask, slots[firstSlot + slot]);
+    }
+  }
+
+  private emitAccess(writer: WarpWriter, index: number, mask: number, addresses: Int32Array): void {
+    const { deltas, bulkCopies } = this;
+    const bulk = bulkCopies.size > 0 ? bulkCopies.get(addresses) : undefined;
+    if (bulk) {
+      bulkCopies.delete(addresses);
+      return bulk.forEach(({ mbarrier, bytes, lines }) => writer.addBulk(index, mask & -mask, mbarrier, bytes, lines));
+    }
+    const first = addresses[lowestLane(mask)];
+    if (mask === ALL_LANES)
+      for (let lane = 1; lane < LANES; lane++) deltas[lane - 1] = addresses[lane] - addresses[lane - 1];
+    else {
+      for (let rest = mask & (mask - 1), count = 0, last = first; rest !== 0; rest &= rest - 1) {
+        const address = addresses[lowestLane(rest)];
+        deltas[count++] = address - last;
+        last = address;
+      }
+    }
+    // Shared and local addresses are offsets, which lie below every window.
+    writer.addDeltas(index, mask, first, first < SHARED_WINDOW ? 0 : ADDRESS_HIGH, deltas);
+  }
+}
