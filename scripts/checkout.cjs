@@ -31,7 +31,7 @@ function installPackages() {
   // A linked node_modules belongs to another checkout, and `npm ci` would empty it.
   if (lstatSync(MODULES, { throwIfNoEntry: false })?.isSymbolicLink() || !isInstallStale()) return;
   console.error('warpscope: installing packages');
-  run('npm', ['ci', '--include=dev', '--ignore-scripts'], ROOT);
+  run('npm', ['ci', '--no-global', '--include=dev', '--ignore-scripts'], ROOT);
 }
 
 /** The script that a package installs as a command. @type {(name: string, command?: string) => string} */

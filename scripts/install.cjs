@@ -57,7 +57,7 @@ function condaNode(folder) {
 function officialElectron(folder) {
   mkdirSync(folder);
   writeFileSync(join(folder, 'package.json'), JSON.stringify({ dependencies: { electron: devDependencies.electron } }));
-  run('npm', ['install'], folder);
+  run('npm', ['install', '--no-global'], folder);
   // The package downloads its binary when first asked for its path.
   const program = run(process.execPath, ['-p', 'require("electron")'], folder).trim().split('\n').at(-1) ?? '';
   // A server may lack the libraries that it links to.
