@@ -3,8 +3,14 @@ import type { Layer, Level, SearchSummary } from '../../../src-shared/accelerato
 import { sum, topBy } from '../../../src-shared/collections';
 import { alignKernels, type FoldedKernel } from '../../../src-shared/compare/align';
 import { totalKernels } from '../../../src-shared/compare/totals';
-import { compareExtras, compareMetrics, type Measured } from '../../../src-shared/compare/values';
-import { formatNumber, formatPercent, formatValue } from '../../../src-shared/format';
+import {
+  compareExtras,
+  compareMetrics,
+  wholeRun,
+  type Measured,
+  type ValueRow,
+} from '../../../src-shared/compare/values';
+import { formatCount, formatNumber, formatPercent, formatValue } from '../../../src-shared/format';
 import { shortKernelName } from '../../../src-shared/kernel-name';
 import type { Run, RunContent } from '../../../src-shared/run';
 import { STALL_REASON_KEYS, STALL_REASONS, type StallCycles } from '../../../src-shared/stalls';
@@ -17,20 +23,19 @@ import { runList } from './run-list';
 const ROWS_OF_A_NEW_RUN = 10;
 const SMALLEST_STALL_SHARE = 0.005;
 
+function valueList(rows: ValueRow[]): string {
+  return table(rows, [
+    { title: '', cell: ({ label }) => label },
+    { title: '', cell: ({ values, unit }) => metricText(values[0], unit), right: true },
+  ]);
+}
+
+/** A profiler's hundreds of extras come in no order of interest, so they are shown whole or not at all. */
 export function metricTable(thing: Measured, limit = Infinity): string {
-  const list = (rows: ReturnType<typeof compareMetrics>, most: number): string =>
-    table(
-      rows,
-      [
-        { title: '', cell: ({ label }) => label },
-        { title: '', cell: ({ values, unit }) => metricText(values[0], unit), right: true },
-      ],
-      most,
-    );
-  return blocks(
-    list(compareMetrics([thing]), Infinity),
-    section('Other counters', list(compareExtras([thing]), limit)),
-  );
+  const extras = compareExtras([thing]);
+  const others =
+    extras.length > limit ? `${formatCount(extras.length, 'counter')}; --all shows them` : valueList(extras);
+  return blocks(valueList(compareMetrics([thing])), section('Other counters', others));
 }
 
 export function stallTable(stalls: StallCycles = {}): string {
@@ -87,7 +92,9 @@ function levelTable(levels: Level[]): string {
     },
     right: true,
   }));
-  return table<Level>(levels, [
+  // A level that only fans out has nothing to show.
+  const working = levels.filter(({ energyPj, tensors }) => energyPj > 0 || Object.keys(tensors).length > 0);
+  return table<Level>(working, [
     { title: 'Level', cell: ({ name }) => name },
     { title: 'Energy', cell: ({ energyPj }) => formatValue(energyPj, 'pJ'), right: true },
     { title: 'Share', cell: ({ energyPj }) => (total ? formatPercent(energyPj / total) : undefined), right: true },
@@ -126,7 +133,7 @@ export function describeRun(run: Run, limit: number): string {
   ]);
   return blocks(
     `${title(run)}\n${about}`,
-    section('Metrics', metricTable(run, limit)),
+    section('Metrics', metricTable(wholeRun(run), limit)),
     section('Kernels', kernelTable(run, limit)),
     section('Where warps spent their time', stallTable(totalKernels(kernels).stalls)),
     section('Layers', layerTable(layers, limit)),
