@@ -10,7 +10,7 @@ export default defineConfig({
           ...timeouts,
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/e2e/**'],
+          exclude: ['test/e2e/**', 'test/package/**'],
           globalSetup: 'test/support/build.setup.ts',
         },
       },
@@ -18,7 +18,7 @@ export default defineConfig({
         test: {
           ...timeouts,
           name: 'e2e',
-          include: ['test/e2e/**/*.test.ts'],
+          include: ['test/{e2e,package}/**/*.test.ts'],
           globalSetup: 'test/support/window.setup.ts',
           // One window at a time: they share a display, and with it the keyboard's focus.
           fileParallelism: false,

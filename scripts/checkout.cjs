@@ -1,7 +1,17 @@
 /** Installs a checkout's packages and builds it, each only where that is needed. */
 const { hash } = require('node:crypto');
-const { existsSync, globSync, lstatSync, readFileSync, statSync, writeFileSync } = require('node:fs');
-const { join } = require('node:path');
+const {
+  existsSync,
+  globSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} = require('node:fs');
+const { basename, join } = require('node:path');
 const { run } = require('./install.cjs');
 
 const ROOT = join(__dirname, '..');
@@ -18,6 +28,11 @@ function readIfThere(path) {
   return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
 }
 
+/** @type {(path: string) => boolean} */
+function isLink(path) {
+  return existsSync(path) && lstatSync(path).isSymbolicLink();
+}
+
 /** Whether a package that the lockfile asks for is missing, or of another version. */
 function isInstallStale() {
   const installed = JSON.parse(readIfThere(join(MODULES, '.package-lock.json')) ?? '{"packages":{}}').packages;
@@ -29,7 +44,7 @@ function isInstallStale() {
 
 function installPackages() {
   // A linked node_modules belongs to another checkout, and `npm ci` would empty it.
-  if (lstatSync(MODULES, { throwIfNoEntry: false })?.isSymbolicLink() || !isInstallStale()) return;
+  if (isLink(MODULES) || !isInstallStale()) return;
   console.error('warpscope: installing packages');
   run('npm', ['ci', '--no-global', '--include=dev', '--ignore-scripts'], ROOT);
 }
@@ -63,8 +78,21 @@ function build(parts) {
 /** Writes the library's declarations. */
 function declareTypes() {
   run(process.execPath, [toolPath('typescript', 'tsc'), '--project', 'tsconfig.library.json'], ROOT);
-  // Their imports have no extensions, which TypeScript accepts of Node packages only where they are CommonJS.
+  // They describe a CommonJS build.
   writeFileSync(join(ROOT, 'out', 'types', 'package.json'), '{ "type": "commonjs" }\n');
 }
 
-module.exports = { ROOT, build, declareTypes, installPackages, toolPath };
+/**
+ * `npm install --global <git URL>` prepares its temporary clone with a second npm, which inherits the global mode: that
+ * links the clone into the prefix, in place of the folder that the first is filling. This puts the folder back. The
+ * dependencies that were in it come again with the package, which bundles them.
+ */
+function unlinkTemporaryClone() {
+  const { npm_config_global_prefix: prefix = '', _PACOTE_NO_PREPARE_: isSecondNpm } = process.env;
+  const link = join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules', 'warpscope');
+  if (isSecondNpm || !basename(ROOT).startsWith('git-clone') || !isLink(link) || realpathSync(link) !== ROOT) return;
+  unlinkSync(link);
+  mkdirSync(link);
+}
+
+module.exports = { ROOT, build, declareTypes, installPackages, toolPath, unlinkTemporaryClone };

@@ -14,7 +14,7 @@ const LINTERS = [
 
 /** @type {(args: string[]) => void} */
 function runTask([task, ...args]) {
-  const { ROOT, build, declareTypes, installPackages, toolPath } = require('./checkout.cjs');
+  const { ROOT, build, declareTypes, installPackages, toolPath, unlinkTemporaryClone } = require('./checkout.cjs');
   /** @type {(...args: string[]) => void} */
   const node = (...args) => handOver(process.execPath, args);
   /** @type {(...args: string[]) => void} */
@@ -43,6 +43,7 @@ function runTask([task, ...args]) {
     prepare: () => {
       build(['main', 'window']);
       declareTypes();
+      unlinkTemporaryClone();
     },
   };
   installPackages();
