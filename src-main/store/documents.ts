@@ -1,4 +1,4 @@
-/** JSON kept among the chunks, so that it too is compressed, staged, and shared between the runs that have the same. */
+/** Documents are kept among the chunks, so that they too are compressed, staged, and shared between runs. */
 import { hash } from 'node:crypto';
 import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
 import { InputError } from '../../src-shared/diagnostic';
@@ -16,19 +16,34 @@ export class DocumentWriter {
   constructor(private readonly chunks: ChunkStore) {}
 
   write(document: object): string {
-    const known = this.keyOfObject.get(document);
-    if (known) return known;
-    const json = Buffer.from(JSON.stringify(document));
-    const key = hash('sha256', json, 'base64url').slice(0, KEY_LENGTH);
-    if (!this.keys.has(key)) this.chunks.put(key, zstdCompressSync(json, COMPRESSION));
-    this.keys.add(key);
+    const key = this.keyOfObject.get(document) ?? this.writeBytes(Buffer.from(JSON.stringify(document)));
     this.keyOfObject.set(document, key);
+    return key;
+  }
+
+  writeNumbers(numbers: number[]): string {
+    return this.writeBytes(new Uint8Array(new Float64Array(numbers).buffer));
+  }
+
+  private writeBytes(bytes: Uint8Array): string {
+    const key = hash('sha256', bytes, 'base64url').slice(0, KEY_LENGTH);
+    if (!this.keys.has(key)) this.chunks.put(key, zstdCompressSync(bytes, COMPRESSION));
+    this.keys.add(key);
     return key;
   }
 }
 
-export function readDocument<Document>(chunks: ChunkStore, key: string): Document {
+function readBytes(chunks: ChunkStore, key: string): Buffer {
   const data = chunks.get(key);
   if (!data) throw new InputError('the run was removed while it was being read');
-  return JSON.parse(zstdDecompressSync(data).toString()) as Document;
+  return zstdDecompressSync(data);
+}
+
+export function readDocument<Document>(chunks: ChunkStore, key: string): Document {
+  return JSON.parse(readBytes(chunks, key).toString()) as Document;
+}
+
+export function readNumbers(chunks: ChunkStore, key: string): Float64Array {
+  // The copy starts on a multiple of 8, which a pooled buffer need not.
+  return new Float64Array(new Uint8Array(readBytes(chunks, key)).buffer);
 }

@@ -35,7 +35,11 @@ describe('runs', () => {
     const kernel = fc
       .tuple(text, fc.nat(), text)
       .map(([name, cycles, counter]) =>
-        kernelNamed(name, cycles, { opcodes: { [counter]: 1 }, extras: { [counter]: { value: cycles } } }),
+        kernelNamed(name, cycles, {
+          opcodes: { [counter]: 1 },
+          power: { [counter]: cycles / 3 },
+          extras: { [counter]: { value: cycles } },
+        }),
       );
     const property = fc.property(text, fc.array(kernel), fc.uniqueArray(text), (name, kernels, tags) => {
       const draft = draftNamed(name, { kernels: [...kernels, ...kernels] });
@@ -57,7 +61,7 @@ describe('runs', () => {
     expect(store.runs.load(id).kernels.map((kernel) => kernel.details)).toEqual([undefined, undefined, undefined]);
     expect([0, 1, 2].map((index) => store.runs.loadDetails(id, index))).toEqual([details(), undefined, details()]);
     expect(store.runs.loadWithDetails(id).kernels).toEqual(kernels);
-    expect(chunkCount(store)).toBe(2);
+    expect(sql(store, 'SELECT count(DISTINCT key) FROM kernel_details')).toBe(1);
   });
 
   test('are found by id before name, and newest first', () => {
