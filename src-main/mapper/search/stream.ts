@@ -72,7 +72,7 @@ export class Stream {
     let points = productOver(plain, counts);
     for (const window of windows)
       points *= leastPoints(window, counts[window[0].dimension], counts[window[1].dimension], this.gapped);
-    this.compulsoryWords = this.mayRest ? points : Math.max(points, lattice.volumes[own]);
+    this.compulsoryWords = child < 0 && !this.mayRest ? lattice.volumes[own] : points;
   }
 
   /**
@@ -138,21 +138,22 @@ export class Stream {
   /**
    * The least demand when the first loop to move the tile is placed around `shape`, along `dimension`, with at least
    * `bound` iterations. Links can serve a child that holds its tile only if that loop comes directly around it.
+   * Returns whether they still might.
    */
-  movingDemand(level: number, shape: number, dimension: number, bound: number, mayLink: boolean, into: Demand): void {
+  movingDemand(level: number, shape: number, dimension: number, bound: number, mayLink: boolean, into: Demand): boolean {
     const { lattice } = this.placement.space;
     const childShape = this.shapeInside(this.child, level, shape);
     const remainder = this.placement.remainder(level, shape);
     const tile = lattice.tiles[this.tensor][childShape];
     const visits = lattice.volumes[remainder];
     into.words = into.unserved = tile * visits;
-    if (has(this.reuse.plain, dimension)) return;
+    if (has(this.reuse.plain, dimension)) return false;
 
     const window = this.windowOf(dimension);
     if (!window) {
       into.words = this.compulsoryWords;
       into.unserved = into.words * (1 - this.linkShare);
-      return;
+      return mayLink;
     }
     const [a, b] = window;
     const extentA = lattice.extent(childShape, a.dimension);
@@ -170,14 +171,14 @@ export class Stream {
       ? tile + (left - 1) * slide
       : (tile / width) * leastPoints(window, extentA * leftA, extentB * leftB, this.gapped);
     into.words = into.unserved = Math.max(sliding, (perPass * visits) / (leftA * leftB));
-    if (!mayLink) return;
+    if (!mayLink) return false;
 
     const share = this.shareAlong(window, childShape, distance);
     const laterMovesDiffer =
       !isAlone || (divisorsOf(left).length > 2 && this.isWithinReach(window, childShape, distance));
-    if (share > 0 || (slide === tile && laterMovesDiffer)) {
-      into.unserved = Math.max(sliding * (1 - share), into.words * (1 - this.linkShare));
-    }
+    if (share === 0 && !(slide === tile && laterMovesDiffer)) return false;
+    into.unserved = Math.max(sliding * (1 - share), into.words * (1 - this.linkShare));
+    return true;
   }
 
   /** What a demand adds to a measure, where one word for each child takes `groups` accesses of the parent. */

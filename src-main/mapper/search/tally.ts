@@ -121,11 +121,10 @@ export class Tally implements Demand {
   private startMoving({ level, shape, dimension, bound }: PlacedLoop, step: number): void {
     const { stream } = this;
     const { lattice, design } = stream.placement.space;
-    stream.movingDemand(level, shape, dimension, bound, this.mayLink, this);
+    this.mayLink = stream.movingDemand(level, shape, dimension, bound, this.mayLink, this);
     const extents = design.problem.bounds.map((_, each) => lattice.extent(this.childShape, each));
     this.phase = 'moving';
     this.history = this.tile;
-    this.mayLink &&= this.unserved < this.words;
     this.firstDimension = dimension;
     this.firstMove = stream.reuse.strides[dimension] * step;
     this.slideWords = slideWords(design.problem.tensors[stream.tensor], extents, dimension, step);
