@@ -127,6 +127,10 @@ export function has(mask: number, member: number): boolean {
   return ((mask >> member) & 1) === 1;
 }
 
+export function lowestMember(mask: number): number {
+  return 31 - Math.clz32(mask & -mask);
+}
+
 export function maskOf(members: readonly number[]): number {
   return members.reduce((mask, member) => mask | (1 << member), 0);
 }

@@ -9,7 +9,7 @@ import { readSpecification } from './spec/specification';
 /** Prices the mapping that the files give, as timeloop-model does. */
 export async function evaluateMapping(request: ModelRequest, context: EngineContext): Promise<RunDraft> {
   const files = await readSpecificationFiles(request.paths, true);
-  const specifications = files.layers.map(({ documents }) => readSpecification(documents));
+  const specifications = files.layers.map(({ documents }) => readSpecification(documents, request.set));
   const layers = specifications.map((specification, index) => {
     const { name } = files.layers[index];
     context.progress({ fraction: index / specifications.length, step: name });
@@ -21,7 +21,7 @@ export async function evaluateMapping(request: ModelRequest, context: EngineCont
   const diagnostics = specifications.flatMap((specification) => specification.diagnostics);
   return describeRun({
     files,
-    architecture: specifications[0].design.architecture,
+    specification: specifications[0],
     layers,
     diagnostics,
     name: request.name,

@@ -1,14 +1,15 @@
 /** Turns evaluated mappings into layers, and layers into a run. */
 import type { Layer, Level, Loop, NestLevel, SearchSummary } from '../../src-shared/accelerator';
 import type { Diagnostic } from '../../src-shared/diagnostic';
+import { totalLevels } from '../../src-shared/level-totals';
 import { totalMetrics, withDerived } from '../../src-shared/metric-totals';
 import type { Configuration, Extras } from '../../src-shared/run';
 import type { RunDraft } from '../engine';
 import type { Architecture, Design, MappedLoop, Mapping } from './design';
 import { evaluate, type Evaluation } from './model/evaluate';
 import type { SpecificationFiles } from './spec/layer-files';
-
-const TOOL = 'Warpscope accelerator model 1';
+import type { Specification } from './spec/specification';
+import { MAPPER_VERSION } from './version';
 
 function describeLevels({ problem, architecture }: Design, evaluation: Evaluation): Level[] {
   const { name, instances, computePj } = architecture.arithmetic;
@@ -72,72 +73,39 @@ export function describeLayer(name: string, design: Design, mapping: Mapping): L
   };
 }
 
-/** Counts and energies add up; a tile's size is the largest of any layer. */
-function sumLevels(layers: Layer[]): Level[] {
-  return [
-    ...Map.groupBy(
-      layers.flatMap((layer) => layer.levels),
-      (level) => level.name,
-    ).values(),
-  ].map((levels) => {
-    const byTensor = Map.groupBy(
-      levels.flatMap((level) => Object.entries(level.tensors)),
-      ([name]) => name,
-    );
-    const tensors = [...byTensor].map(([name, entries]) => {
-      const all = entries.map(([, counts]) => counts);
-      const sum = (key: keyof (typeof all)[0]): number => all.reduce((total, counts) => total + (counts[key] ?? 0), 0);
-      const tileSize = Math.max(...all.map((counts) => counts.tileSize));
-      return [
-        name,
-        { reads: sum('reads'), fills: sum('fills'), updates: sum('updates'), tileSize, energyPj: sum('energyPj') },
-      ] as const;
-    });
-    return {
-      ...levels[0],
-      energyPj: levels.reduce((sum, level) => sum + level.energyPj, 0),
-      tensors: Object.fromEntries(tensors),
-    };
-  });
-}
-
-function describeArchitecture({ arithmetic, levels }: Architecture): Configuration {
-  const components = [
-    ...levels.toReversed().map(({ name, meshX, meshY, capacityWords, blockWords, bandwidth, prices }) => ({
-      name,
-      settings: {
-        ...{ meshX, meshY, capacityWords, blockWords },
-        ...{ readBandwidth: bandwidth.read, writeBandwidth: bandwidth.write, sharedBandwidth: bandwidth.shared },
-        ...{ readPj: prices.read, fillPj: prices.fill, updatePj: prices.update, leakPj: prices.leak },
-      },
-    })),
-    {
-      name: arithmetic.name,
-      settings: { meshX: arithmetic.meshX, meshY: arithmetic.meshY, computePj: arithmetic.computePj },
-    },
-  ];
-  return Object.fromEntries(
-    components.flatMap(({ name, settings }) =>
-      Object.entries(settings)
-        .filter(([, value]) => Number.isFinite(value))
-        .map(([key, value]) => [`${name}.${key}`, value]),
-    ),
+/** What the model made of the attributes. */
+function derivedSettings({ arithmetic, levels }: Architecture): Configuration {
+  const ofLevels = levels.toReversed().flatMap(({ name, instances, capacityWords, prices }) =>
+    Object.entries({
+      instances,
+      capacityWords,
+      readPj: prices.read,
+      fillPj: prices.fill,
+      updatePj: prices.update,
+      leakPj: prices.leak,
+    })
+      .filter(([, value]) => value > 0 && value < Infinity)
+      .map(([key, value]) => [`${name}.${key}`, value] as const),
   );
+  const { name, instances, computePj } = arithmetic;
+  return { ...Object.fromEntries(ofLevels), [`${name}.instances`]: instances, [`${name}.computePj`]: computePj };
 }
 
 export interface RunParts {
   files: SpecificationFiles;
-  architecture: Architecture;
+  /** That of any layer, for the architecture. */
+  specification: Specification;
   layers: Layer[];
   diagnostics: Diagnostic[];
   name?: string;
   search?: SearchSummary;
 }
 
-export function describeRun({ files, architecture, layers, diagnostics, name, search }: RunParts): RunDraft {
+export function describeRun({ files, specification, layers, diagnostics, name, search }: RunParts): RunDraft {
   const distinct = new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic]));
   const isCutShort = layers.length < files.layers.length || diagnostics.some(({ code }) => code === 'search-cancelled');
   const { workload } = files;
+  const { architecture } = specification.design;
   return {
     name: name ?? (workload === architecture.name ? workload : `${workload} on ${architecture.name}`),
     workload,
@@ -147,15 +115,16 @@ export function describeRun({ files, architecture, layers, diagnostics, name, se
     metrics: totalMetrics(layers),
     kernels: [],
     layers,
-    levels: sumLevels(layers),
+    levels: totalLevels(layers),
     ...(search && { search }),
     diagnostics: [...distinct.values()],
     provenance: {
       sources: files.sources,
-      tool: TOOL,
+      tool: `Warpscope accelerator model ${MAPPER_VERSION}`,
       device: architecture.name,
       configuration: {
-        ...describeArchitecture(architecture),
+        ...specification.settings,
+        ...derivedSettings(architecture),
         ...(search?.objective && { objective: search.objective }),
       },
     },

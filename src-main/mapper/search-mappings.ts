@@ -14,29 +14,29 @@ import { describeLayer, describeRun } from './report';
 import { failureOf, type Failure, type LayerOutcome, type LayerTask } from './search/search-layer';
 import { readSpecificationFiles, type LayerFiles } from './spec/layer-files';
 import { mappingYaml } from './spec/mapping-yaml';
-import { readSpecification } from './spec/specification';
+import { readSpecification, type Specification } from './spec/specification';
 
 const DEFAULT_BUDGET_SECONDS = 5;
 
 interface PlannedLayer {
   name: string;
-  diagnostics: Diagnostic[];
+  specification?: Specification;
   task?: LayerTask;
   failure?: Failure;
 }
 
 function planLayer({ name, documents }: LayerFiles, request: MapRequest): PlannedLayer {
   try {
-    const specification = readSpecification(documents);
+    const specification = readSpecification(documents, request.set);
     const task = {
       design: specification.design,
       constraints: specification.readConstraints(),
       objective: request.objective ?? specification.readObjective() ?? 'edp',
       budgetSeconds: request.budgetSeconds ?? DEFAULT_BUDGET_SECONDS,
     };
-    return { name, task, diagnostics: specification.diagnostics };
+    return { name, task, specification };
   } catch (error) {
-    return { name, diagnostics: [], failure: failureOf(error) };
+    return { name, failure: failureOf(error) };
   }
 }
 
@@ -125,9 +125,9 @@ export async function searchMappings(request: MapRequest, context: EngineContext
   if (outDir !== undefined && planned.some(({ task }) => task)) await writeInto(outDir);
   const outcomes = await searchDistinct(planned, request.threads ?? availableParallelism(), context);
 
-  const mapped = planned.flatMap(({ name, task }, index) => {
+  const mapped = planned.flatMap(({ name, specification }, index) => {
     const { result } = outcomes[index];
-    return task && result ? [{ name, design: task.design, result }] : [];
+    return specification && result ? [{ name, specification, result }] : [];
   });
   if (mapped.length === 0) {
     const failure = outcomes.find((outcome) => outcome.failure)?.failure;
@@ -135,16 +135,17 @@ export async function searchMappings(request: MapRequest, context: EngineContext
   }
 
   const layers: Layer[] = [];
-  for (const { name, design, result } of mapped) {
+  for (const { name, specification, result } of mapped) {
+    const { design } = specification;
     const { mapping, ...history } = result;
     layers.push({ ...describeLayer(name, design, mapping), ...history });
     if (outDir !== undefined)
       await writeInto(planned.length > 1 ? join(outDir, name) : outDir, mappingYaml(design, mapping));
   }
-  const diagnostics = planned.flatMap(({ name, diagnostics: own }, index) => [
-    ...own,
+  const diagnostics = planned.flatMap(({ name, specification }, index) => [
+    ...(specification?.diagnostics ?? []),
     ...explainOutcome(name, outcomes[index], context.isCancelled()),
   ]);
-  const { architecture } = mapped[0].design;
-  return describeRun({ files, architecture, layers, diagnostics, name: request.name, search: summarise(outcomes) });
+  const [{ specification }] = mapped;
+  return describeRun({ files, specification, layers, diagnostics, name: request.name, search: summarise(outcomes) });
 }

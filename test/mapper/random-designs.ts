@@ -1,5 +1,14 @@
 /** Small random problems, architectures, mappings and constraints, each made from a seed. */
-import { iterations, type Constraints, type Design, type LoopConstraint, type MappedLoop, type Mapping, type Problem, type StorageLevel } from '../../src-main/mapper/design';
+import {
+  iterations,
+  type Constraints,
+  type Design,
+  type LoopConstraint,
+  type MappedLoop,
+  type Mapping,
+  type Problem,
+  type StorageLevel,
+} from '../../src-main/mapper/design';
 import { divisorsOf } from '../../src-main/mapper/divisors';
 import { unfoldNest } from '../../src-main/mapper/model/nest';
 import { overCapacity } from '../../src-main/mapper/model/validity';
@@ -53,7 +62,8 @@ function randomProblem(dice: Dice, mostPrimes: number): Problem {
   const shape = dice.pick(SHAPES);
   const dimensions = [...new Set(shape.join('').match(/[A-Z]/g))];
   const bounds = dimensions.map(() => dice.pick([2, 2, 3]));
-  for (let primes = bounds.length; primes < mostPrimes; primes++) bounds[dice.below(bounds.length)] *= dice.pick([2, 2, 3]);
+  for (let primes = bounds.length; primes < mostPrimes; primes++)
+    bounds[dice.below(bounds.length)] *= dice.pick([2, 2, 3]);
   const tensors = shape.map((ranks, index) => ({
     name: `T${index}`,
     isReadWrite: index === shape.length - 1,
@@ -73,7 +83,17 @@ export function randomDesign(dice: Dice, levelCount: number, mostPrimes: number)
   let [meshX, meshY] = [1, 1];
   const mesh = (name: string) => ({ name, place: {}, meshX, meshY, instances: meshX * meshY });
   for (let level = levelCount - 1; level >= 0; level--) {
-    const [fanoutX, fanoutY] = dice.pick([[1, 1], [1, 1], [2, 1], [3, 1], [4, 1], [2, 2], [3, 2], [2, 3], [4, 3]]);
+    const [fanoutX, fanoutY] = dice.pick([
+      [1, 1],
+      [1, 1],
+      [2, 1],
+      [3, 1],
+      [4, 1],
+      [2, 2],
+      [3, 2],
+      [2, 3],
+      [4, 3],
+    ]);
     const limit = () => (dice.oneIn(5) ? dice.pick([0.25, 0.5, 1, 2]) : Infinity);
     const price = () => (1 + dice.below(8)) * 3 ** level;
     levels[level] = {
@@ -88,7 +108,13 @@ export function randomDesign(dice: Dice, levelCount: number, mostPrimes: number)
       bandwidthScales: problem.tensors.map(() => (dice.oneIn(10) ? 2 : 1)),
       latencyCycles: dice.oneIn(8) ? 3 : 0,
       powerGate: dice.oneIn(8) ? levelCount - 1 : level,
-      prices: { read: price(), fill: price(), update: price(), address: dice.oneIn(10) ? 0.5 : 0, leak: dice.oneIn(4) ? 0.3 : 0 },
+      prices: {
+        read: price(),
+        fill: price(),
+        update: price(),
+        address: dice.oneIn(10) ? 0.5 : 0,
+        leak: dice.oneIn(4) ? 0.3 : 0,
+      },
     };
     meshX *= fanoutX;
     meshY *= fanoutY;
@@ -97,7 +123,12 @@ export function randomDesign(dice: Dice, levelCount: number, mostPrimes: number)
   return {
     problem,
     architecture: { name: 'random', arithmetic: { ...mesh('MAC'), computePj: 1 }, levels },
-    reuseLimits: levels.map(() => ({ noMulticast: rarely(), noLinks: rarely(), noTemporalReuse: rarely(), readsBeforeFirstUpdate: rarely() })),
+    reuseLimits: levels.map(() => ({
+      noMulticast: rarely(),
+      noLinks: rarely(),
+      noTemporalReuse: rarely(),
+      readsBeforeFirstUpdate: rarely(),
+    })),
   };
 }
 
@@ -113,7 +144,12 @@ export function randomMapping(dice: Dice, { problem, architecture }: Design): Ma
   return architecture.levels.map(({ fanoutX, fanoutY }, level) => {
     const isOutermost = level === architecture.levels.length - 1;
     const spatial = fanoutX * fanoutY > 1 ? loops(false) : [];
-    return { spatial, loopsAlongX: dice.below(spatial.length + 1), temporal: loops(isOutermost), keeps: isOutermost ? 7 : dice.below(8) };
+    return {
+      spatial,
+      loopsAlongX: dice.below(spatial.length + 1),
+      temporal: loops(isOutermost),
+      keeps: isOutermost ? 7 : dice.below(8),
+    };
   });
 }
 
@@ -158,7 +194,11 @@ export function fittedMapping(dice: Dice, design: Design): Mapping {
 }
 
 /** Constraints that fix a mapping's spatial factors and bypasses and, if asked, its temporal loops too. */
-export function constraintsAround({ problem: { bounds } }: Design, mapping: Mapping, fixesTemporal: boolean): Constraints {
+export function constraintsAround(
+  { problem: { bounds } }: Design,
+  mapping: Mapping,
+  fixesTemporal: boolean,
+): Constraints {
   const free = { least: bounds.map(() => 1), most: bounds, innermost: [], outermost: [] };
   const fixed = (loops: MappedLoop[]) => {
     const factors = bounds.map((_, dimension) => loops.find((loop) => loop.dimension === dimension)?.bound ?? 1);

@@ -18,7 +18,9 @@ function walk({ tensor, childExtents, spatial, temporal, meshWidth, childHolds, 
   const offsets = spatial
     .reduce(
       (inner, { dimension, bound, step }) =>
-        Array.from({ length: bound }, (_, index) => inner.map((point) => point.with(dimension, point[dimension] + index * step))).flat(),
+        Array.from({ length: bound }, (_, index) =>
+          inner.map((point) => point.with(dimension, point[dimension] + index * step)),
+        ).flat(),
       [origin],
     )
     .map(project);
@@ -29,7 +31,9 @@ function walk({ tensor, childExtents, spatial, temporal, meshWidth, childHolds, 
   for (let visit = 0; visit < 2 ** temporal.length; visit++) {
     const stepped = temporal.filter((_, index) => (visit >> index) & 1);
     const weight = stepped.reduce((all, loop) => all * (loop.bound - 1), 1);
-    const corner = project(stepped.reduce((point, loop) => point.with(loop.dimension, point[loop.dimension] + loop.step), origin));
+    const corner = project(
+      stepped.reduce((point, loop) => point.with(loop.dimension, point[loop.dimension] + loop.step), origin),
+    );
     const tile = box.map((point) => add(point, corner));
     let delta = tile;
     if (previous && childHolds) {
@@ -44,7 +48,9 @@ function walk({ tensor, childExtents, spatial, temporal, meshWidth, childHolds, 
     const groups = (some: string[]) => (hasMulticast ? new Set(some).size : some.length);
     const distance = (a: number, b: number) =>
       Math.abs((a % meshWidth) - (b % meshWidth)) + Math.abs(Math.floor(a / meshWidth) - Math.floor(b / meshWidth));
-    const unserved = deltas.filter((own, child) => !previous?.deltas.some((held, other) => distance(child, other) === 1 && held === own));
+    const unserved = deltas.filter(
+      (own, child) => !previous?.deltas.some((held, other) => distance(child, other) === 1 && held === own),
+    );
     const fetching = hasLinks && groups(unserved) < groups(deltas) ? unserved : deltas;
     traffic.accesses += groups(fetching) * delta.length * weight;
     traffic.deliveries += fetching.length * delta.length * weight;
@@ -60,7 +66,10 @@ test('the closed form counts what a walk of the loop nest counts', () => {
     const dice = new Dice(seed);
     const design = randomDesign(dice, 3, 8);
     const tensor = design.problem.tensors[dice.pick([0, 1, 1, 1, 2])];
-    for (const [level, { childExtents, spatial, temporal }] of unfoldNest(design, randomMapping(dice, design)).entries()) {
+    for (const [level, { childExtents, spatial, temporal }] of unfoldNest(
+      design,
+      randomMapping(dice, design),
+    ).entries()) {
       const boundary = {
         ...{ tensor, childExtents, spatial, temporal },
         strides: pointStrides(tensor, design.problem.bounds),

@@ -1,4 +1,5 @@
-import type { Boundary } from './traffic';
+import { iterations } from '../design';
+import type { Boundary, SteppedLoop } from './traffic';
 
 export interface Served {
   children: number;
@@ -8,54 +9,100 @@ export interface Served {
 
 const NONE_SERVED: Served = { children: 0, groups: 0 };
 
+type Spreading = Pick<Boundary, 'spatial' | 'strides' | 'meshWidth' | 'hasMulticast'>;
+
+/** For every combination of the loops' indices, the innermost changing fastest, the sum of the indices times their strides. */
+function combinations(loops: readonly SteppedLoop[], strides: readonly number[]): number[] {
+  const sums = [0];
+  for (const loop of loops) {
+    const inner = sums.length;
+    const stride = strides[loop.dimension] * loop.step;
+    for (let index = inner; index < inner * loop.bound; index++) sums.push(sums[index - inner] + stride);
+  }
+  return sums;
+}
+
 /** The children of one instance of a level, row by row on its mesh, each with its offset into one tensor. */
 export class ChildMesh {
   readonly children: number;
   /** Children with the same offset are one group, which one multicast serves. */
   readonly groups: number;
-  private readonly offsets = [0];
+  /** The offset of the last child. */
+  private readonly reach: number;
   private readonly width: number;
-  private readonly hasMulticast: boolean;
   private readonly servedByMove = new Map<number, Served>();
+  private placed?: { offsets: number[]; groupOf: number[] };
 
-  constructor({ spatial, strides, meshWidth, hasMulticast }: Boundary) {
-    const { offsets } = this;
-    for (const { dimension, bound, step } of spatial) {
-      const inner = offsets.length;
-      for (let child = inner; child < inner * bound; child++)
-        offsets.push(offsets[child - inner] + strides[dimension] * step);
+  constructor(private readonly spreading: Spreading) {
+    const { spatial, strides, meshWidth, hasMulticast } = spreading;
+    const strideOf = ({ dimension, step }: SteppedLoop): number => strides[dimension] * step;
+    const moving = spatial.filter((loop) => strideOf(loop) > 0).sort((a, b) => strideOf(a) - strideOf(b));
+    let reach = 0;
+    let mayCoincide = false;
+    for (const loop of moving) {
+      mayCoincide ||= strideOf(loop) <= reach;
+      reach += strideOf(loop) * (loop.bound - 1);
     }
+    this.reach = reach;
     this.width = meshWidth;
-    this.hasMulticast = hasMulticast;
-    this.children = offsets.length;
-    this.groups = this.groupsAmong(offsets);
+    this.children = iterations(spatial);
+    this.groups = !hasMulticast
+      ? this.children
+      : mayCoincide
+        ? new Set(combinations(moving, strides)).size
+        : iterations(moving);
+  }
+
+  /** The moves after which some child finds its new words with a neighbour. */
+  neighbourMoves(): number[] {
+    const { width } = this;
+    const { offsets } = (this.placed ??= this.place());
+    const moves = new Set<number>();
+    for (let child = 1; child < offsets.length; child++) {
+      if (child % width > 0) moves.add(Math.abs(offsets[child] - offsets[child - 1]));
+      if (child >= width) moves.add(Math.abs(offsets[child] - offsets[child - width]));
+    }
+    return [...moves].flatMap((move) => [move, -move]);
   }
 
   /** Who finds, after all have moved, its new words with a neighbour. Links are used only if they spare the parent. */
   servedByNeighbours(move: number): Served {
-    const { offsets, width, children } = this;
-    if (Math.abs(move) > offsets[children - 1]) return NONE_SERVED;
+    if (Math.abs(move) > this.reach) return NONE_SERVED;
     let served = this.servedByMove.get(move);
-    if (!served) {
-      const unserved = offsets.filter((offset, child) => {
-        const holds = (neighbour: number): boolean =>
-          neighbour >= 0 && neighbour < children && offsets[neighbour] === offset + move;
-        const column = child % width;
-        return !(
-          (column > 0 && holds(child - 1)) ||
-          (column < width - 1 && holds(child + 1)) ||
-          holds(child - width) ||
-          holds(child + width)
-        );
-      });
-      const groups = unserved.length === children ? 0 : this.groups - this.groupsAmong(unserved);
-      served = groups > 0 ? { children: children - unserved.length, groups } : NONE_SERVED;
-      this.servedByMove.set(move, served);
-    }
+    if (!served) this.servedByMove.set(move, (served = this.serve(move)));
     return served;
   }
 
-  private groupsAmong(offsets: number[]): number {
-    return this.hasMulticast ? new Set(offsets).size : offsets.length;
+  private place(): { offsets: number[]; groupOf: number[] } {
+    const offsets = combinations(this.spreading.spatial, this.spreading.strides);
+    const groups = new Map<number, number>();
+    const groupOf = offsets.map((offset, child) => {
+      let group = this.spreading.hasMulticast ? groups.get(offset) : child;
+      if (group === undefined) groups.set(offset, (group = groups.size));
+      return group;
+    });
+    return { offsets, groupOf };
+  }
+
+  private serve(move: number): Served {
+    const { width, children } = this;
+    const { offsets, groupOf } = (this.placed ??= this.place());
+    const needsParent = new Array<boolean>(this.groups).fill(false);
+    const served = { children: 0, groups: this.groups };
+    for (let child = 0, column = 0; child < children; child++, column = column + 1 === width ? 0 : column + 1) {
+      const wanted = offsets[child] + move;
+      const isServed =
+        (column > 0 && offsets[child - 1] === wanted) ||
+        (column < width - 1 && child + 1 < children && offsets[child + 1] === wanted) ||
+        (child >= width && offsets[child - width] === wanted) ||
+        (child + width < children && offsets[child + width] === wanted);
+      if (isServed) {
+        served.children++;
+      } else if (!needsParent[groupOf[child]]) {
+        needsParent[groupOf[child]] = true;
+        served.groups--;
+      }
+    }
+    return served.groups > 0 ? served : NONE_SERVED;
   }
 }

@@ -5,8 +5,11 @@ const TICKS_PER_LOOK = 1024;
 
 /** Lets the innermost loops of the search ask cheaply whether to go on. */
 export class Clock {
+  /** The work done so far. Unlike time it is the same on every run, and so is whatever is decided by it. */
+  ticks = 0;
+  tickLimit = Infinity;
   private readonly startMs = performance.now();
-  private ticksLeft = TICKS_PER_LOOK;
+  private nextLook = TICKS_PER_LOOK;
 
   constructor(private readonly shouldStop: (seconds: number) => boolean) {}
 
@@ -14,11 +17,11 @@ export class Clock {
     return (performance.now() - this.startMs) / 1000;
   }
 
-  /** `work` is in ticks, each about a tenth of a microsecond. */
+  /** `work` is in ticks, each about half a microsecond. */
   tick(work = 1): void {
-    this.ticksLeft -= work;
-    if (this.ticksLeft > 0) return;
-    this.ticksLeft = TICKS_PER_LOOK;
-    if (this.shouldStop(this.seconds)) throw new SearchStopped();
+    this.ticks += work;
+    if (this.ticks < this.nextLook) return;
+    this.nextLook = this.ticks + TICKS_PER_LOOK;
+    if (this.ticks > this.tickLimit || this.shouldStop(this.seconds)) throw new SearchStopped();
   }
 }

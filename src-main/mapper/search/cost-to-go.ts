@@ -8,7 +8,7 @@
  *
  * Frames that agree outside a level share the states there, which are most of the states.
  */
-import { has } from '../design';
+import { has, lowestMember } from '../design';
 import type { Clock } from './clock';
 import type { Frame } from './frame';
 import type { Space } from './space';
@@ -140,7 +140,7 @@ export class CostToGo {
     const openAxes = ~lattice.fullAxes[shape + stage.frame.reserved[level]];
     let best = (openAxes & closingAxes) === 0 ? this.leave(stage, shape) : Infinity;
     for (let axes = openAxes & loopAxes; axes !== 0; axes &= axes - 1) {
-      const { dimension, prime, stride } = lattice.axes[31 - Math.clz32(axes & -axes)];
+      const { dimension, prime, stride } = lattice.axes[lowestMember(axes)];
       const step = (stage.steps[dimension] ??= this.stepOf(stage, dimension));
       let cost = 0;
       for (const { stream, mayLink } of step.moved) {

@@ -18,7 +18,7 @@ const MAX_WAITING = 1_000_000;
 /** A frame whose search passes its limit on nests waits for all others, then gets a higher one. */
 const FIRST_NEST_LIMIT = 300;
 const NEST_LIMIT_GROWTH = 16;
-const TICKS_PER_FRAME = 100;
+const TICKS_PER_FRAME = 40;
 
 type FrameChoice = Omit<FrameNode, 'bound'>;
 
@@ -26,7 +26,10 @@ export class FrameSearch {
   private readonly tree: FrameTree;
   private readonly waiting: Heap<FrameNode>;
   private readonly unfinished: Heap<FrameNode>;
-  private readonly triedOutOfTurn = new Set<string>();
+  /** The frames whose loops have been searched, each with the limit on nests that it had. */
+  private readonly searched = new Set<string>();
+  private neighbours?: Generator<FrameChoice>;
+  private climbingTicks = 0;
   /** The bound of the nodes in hand, which are in neither heap. */
   private current?: MappingCost;
 
@@ -49,6 +52,8 @@ export class FrameSearch {
       for (let node; (node = this.waiting.pop());) {
         this.current = node.bound;
         this.visit(node, nestLimit);
+        this.current = undefined;
+        this.climb();
       }
       for (let node; (node = this.unfinished.pop());) this.waiting.push(node);
     }
@@ -58,9 +63,7 @@ export class FrameSearch {
     const { incumbent, space } = this.state;
     if (!incumbent.admits(node.bound)) return;
     if (node.keepers.length === space.keeperSets.length) {
-      if (nestLimit === FIRST_NEST_LIMIT && this.triedOutOfTurn.has(keyOf(node))) return;
-      if (this.solve(node, nestLimit)) this.climbFrom(node);
-      return;
+      return this.solve(node, nestLimit);
     }
     const children = this.tree.children(node);
     if (!incumbent.best) children.sort((a, b) => incumbent.compare(a.bound, b.bound));
@@ -70,14 +73,15 @@ export class FrameSearch {
     }
   }
 
-  private climbFrom(start: FrameChoice): void {
-    for (let best: FrameChoice | undefined = start; best;) {
-      const centre: FrameChoice = best;
-      best = undefined;
-      for (const neighbour of this.neighboursOf(centre)) {
-        const isNew = this.triedOutOfTurn.size < this.triedOutOfTurn.add(keyOf(neighbour)).size;
-        if (isNew && this.solve(neighbour, FIRST_NEST_LIMIT)) best = neighbour;
-      }
+  /** Tries frames like the best one, for up to half of all the work done. */
+  private climb(): void {
+    const { clock } = this.state;
+    while (this.neighbours && this.waiting.size > 0 && 2 * this.climbingTicks < clock.ticks) {
+      const ticksBefore = clock.ticks;
+      const next = this.neighbours.next();
+      if (next.done) this.neighbours = undefined;
+      else this.solve(next.value, FIRST_NEST_LIMIT);
+      this.climbingTicks += clock.ticks - ticksBefore;
     }
   }
 
@@ -100,9 +104,10 @@ export class FrameSearch {
     }
   }
 
-  /** Whether the frame improved on the best. */
-  private solve({ spreads, keepers }: FrameChoice, nestLimit: number): boolean {
+  private solve({ spreads, keepers }: FrameChoice, nestLimit: number): void {
     const { space, incumbent, clock } = this.state;
+    const key = `${nestLimit} ${spreads.map((spread) => spread.shape).join()} ${keepers.join()}`;
+    if (this.searched.has(key)) return;
     clock.tick(TICKS_PER_FRAME);
     const placement = new Placement(space, spreads);
     const frame = new Frame(
@@ -110,10 +115,11 @@ export class FrameSearch {
       keepers.map((set, tensor) => routeOf(placement, tensor, set)),
     );
     const bound = this.tightBound(frame);
-    if (!bound) return false;
+    if (!bound) return;
+    this.searched.add(key);
     const before = incumbent.best;
     if (!new NestSearch(this.state, frame, nestLimit).run()) this.unfinished.push({ bound, spreads, keepers });
-    return incumbent.best !== before;
+    if (incumbent.best !== before) this.neighbours = this.neighboursOf({ spreads, keepers });
   }
 
   /** Undefined where the frame cannot beat the best. */
@@ -126,8 +132,9 @@ export class FrameSearch {
       return incumbent.admits(scale.costOf(least));
     };
     if (!survives(ENERGY, 0)) return undefined;
-    // The outer levels come first: other frames have mostly worked them out already.
-    for (let level = space.levels.length - 2; level > 0; level--) {
+    // Outside the innermost fan-out, other frames have mostly worked the bound out already.
+    const firstFanout = space.levels.findIndex(({ spreads }) => spreads.length > 1);
+    for (let level = space.levels.length - 2; level >= Math.max(firstFanout, 1); level--) {
       if (frame.keeps[level] === 0) continue;
       const inner = sum(frame.streams, (stream) => (stream.child < level ? stream.leastCost(ENERGY) : 0));
       if (!survives(ENERGY, inner + costToGo.ofOuterStreams(frame, ENERGY, level))) return undefined;
@@ -135,8 +142,4 @@ export class FrameSearch {
     for (const measure of trackedMeasures) if (!survives(measure, costToGo.ofFrame(frame, measure))) return undefined;
     return scale.costOf(least);
   }
-}
-
-function keyOf({ spreads, keepers }: FrameChoice): string {
-  return `${spreads.map((spread) => spread.shape).join()} ${keepers.join()}`;
 }

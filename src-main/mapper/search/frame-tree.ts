@@ -35,7 +35,9 @@ export class FrameTree {
       sum(design.problem.tensors.entries(), ([tensor, { isReadWrite }]) => {
         if (keeperSets[tensor][0] >> top === 0 || (isReadWrite && state.space.hasOddOutputs)) return 0;
         const { read, update } = measure.weigh(top, tensor, 1);
-        return productOver(reuse[tensor].plain, design.problem.bounds) * (isReadWrite ? update : read);
+        const { bounds } = design.problem;
+        const longerSides = reuse[tensor].windows.map(([a, b]) => Math.max(bounds[a.dimension], bounds[b.dimension]));
+        return productOver(reuse[tensor].plain, bounds) * product(longerSides) * (isReadWrite ? update : read);
       }),
     );
     this.root = { bound: this.partialBound([]), spreads: [], keepers: [] };

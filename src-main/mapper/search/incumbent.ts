@@ -4,6 +4,9 @@ import type { Mapping } from '../design';
 /** A bound this close to the best rules a branch out. Bounds leave out the rounding to blocks, so ties never meet exactly. */
 export const TOLERANCE = 1e-4;
 
+/** A point of the front is worth looking for if it could beat every known one by this factor in energy or in cycles. */
+const FRONT_SPACING = 1.005;
+
 type Score = (cost: MappingCost) => number;
 
 /** What each objective minimises, and what breaks its ties. */
@@ -18,6 +21,8 @@ export class Incumbent {
   best?: { mapping: Mapping; cost: MappingCost };
   evaluated = 0;
   front: MappingCost[] = [];
+  /** Whether the search is after new points of the front, and no longer after a better score. */
+  isTracingFront = false;
   readonly score: Score;
   private readonly tieBreak: Score;
   private bestScore = Infinity;
@@ -40,6 +45,10 @@ export class Incumbent {
   /** Whether a mapping that costs at least this could be better than the best. */
   admits(bound: MappingCost): boolean {
     if (bound.energyPj === Infinity) return false;
+    if (this.isTracingFront) {
+      const [cycles, energyPj] = [bound.cycles * FRONT_SPACING, bound.energyPj * FRONT_SPACING];
+      return !this.front.some((point) => point.cycles <= cycles && point.energyPj <= energyPj);
+    }
     const score = this.score(bound);
     if (score < this.bestScore * (1 - TOLERANCE)) return true;
     return score <= this.bestScore && this.tieBreak(bound) < this.bestTieBreak * (1 - TOLERANCE);

@@ -77,6 +77,15 @@ export class Lattice {
     return this.divisors[dimension].indexOf(extent) * this.strides[dimension];
   }
 
+  /** The dimensions along which a shape's extent is above 1. */
+  dimensionsOf(shape: number): number {
+    let dimensions = 0;
+    for (let dimension = 0; dimension < this.strides.length; dimension++) {
+      if (this.extent(shape, dimension) > 1) dimensions |= 1 << dimension;
+    }
+    return dimensions;
+  }
+
   shapeOf(extents: readonly number[]): number {
     return extents.reduce((shape, extent, dimension) => shape + this.along(dimension, extent), 0);
   }

@@ -1,9 +1,8 @@
-import { has, type Layout, type MappedLoop, type Mapping } from '../design';
+import { has, type MappedLoop, type Mapping } from '../design';
 import { evaluate } from '../model/evaluate';
 import type { Frame } from './frame';
 import { TOLERANCE } from './incumbent';
 import type { SearchState } from './search-state';
-import { layoutsOf } from './spreads';
 
 const TICKS_PER_EVALUATION = 200;
 
@@ -12,13 +11,10 @@ const TICKS_PER_EVALUATION = 200;
  * `linkedLevels`. Returns how many mappings that was.
  */
 export function priceLayouts(state: SearchState, frame: Frame, temporal: MappedLoop[][], linkedLevels: number): number {
-  const { design, constraints, measures } = state.space;
-  const layouts = frame.placement.spreads.map(({ factors }, level): Layout[] => {
-    const all = layoutsOf(factors, design.architecture.levels[level], constraints.levels[level].spatial);
-    if (has(linkedLevels, level)) return [...all];
-    const [first] = all;
-    return [first];
-  });
+  const { design, measures } = state.space;
+  const layouts = frame.placement.spreads.map((spread, level) =>
+    state.layouts.of(level, spread).slice(0, has(linkedLevels, level) ? undefined : 1),
+  );
 
   function price(mapping: Mapping): void {
     const evaluation = evaluate(design, mapping);

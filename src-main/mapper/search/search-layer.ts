@@ -3,11 +3,10 @@ import type { MappingCost, Objective, SearchSummary } from '../../../src-shared/
 import { InputError, type Place } from '../../../src-shared/diagnostic';
 import type { Constraints, Design, Mapping } from '../design';
 import { Clock, SearchStopped } from './clock';
-import { CostToGo } from './cost-to-go';
 import { FrameSearch } from './frame-search';
 import { refuseExhausted, refuseImpossible } from './impossible';
 import { Incumbent } from './incumbent';
-import { ENERGY } from './measures';
+import { startSearch, type SearchState } from './search-state';
 import { describeSpace } from './space';
 
 export interface LayerTask {
@@ -46,7 +45,26 @@ export interface SearchObserver {
 
 /** However small the budget, the search has this long to find its first mapping. */
 const FIRST_MAPPING_SECONDS = 20;
+const FRONT_TICKS = 100_000;
 const REPORT_EVERY_SECONDS = 0.1;
+
+function runsToEnd(frames: FrameSearch): boolean {
+  try {
+    frames.run();
+    return true;
+  } catch (error) {
+    if (error instanceof SearchStopped) return false;
+    throw error;
+  }
+}
+
+/** A search for one objective passes few trade-offs on its way, so a little more work goes to those nearest the best. */
+function traceFront(state: SearchState): void {
+  const { clock, incumbent } = state;
+  clock.tickLimit = clock.ticks + FRONT_TICKS;
+  incumbent.isTracingFront = true;
+  runsToEnd(new FrameSearch(state));
+}
 
 /** Undefined where the search was cancelled before it had found anything. */
 export function searchLayer(
@@ -69,20 +87,10 @@ export function searchLayer(
 
   refuseImpossible(design, constraints);
   const space = describeSpace(design, constraints);
-  const frames = new FrameSearch({
-    space,
-    clock,
-    incumbent,
-    costToGo: new CostToGo(space, clock),
-    trackedMeasures: new Set([ENERGY]),
-  });
-  let optimal = true;
-  try {
-    frames.run();
-  } catch (error) {
-    if (!(error instanceof SearchStopped)) throw error;
-    optimal = false;
-  }
+  const state = startSearch(space, clock, incumbent);
+  const frames = new FrameSearch(state);
+  const optimal = runsToEnd(frames);
+  if (optimal && incumbent.best) traceFront(state);
 
   const { best, evaluated, front } = incumbent;
   if (!best) {

@@ -3,7 +3,7 @@
  * streams, and a stream's cost follows from two counts: the words that each child takes, and how many of those no
  * neighbour can supply. The bounds here never exceed what the model counts for any completion of the mapping.
  */
-import { has } from '../design';
+import { has, lowestMember, type Term } from '../design';
 import { divisorsOf } from '../divisors';
 import { WEIGHTLESS } from './measures';
 import type { Placement } from './placement';
@@ -35,8 +35,10 @@ export class Stream {
   readonly leastGroups: number = 1;
   /** The words that a child must take whatever the loops. */
   readonly compulsoryWords: number;
+  /** Links or none, each word that the children take must have come from the parent once. */
+  private readonly compulsoryAccesses: number;
   /** Dimensions that spatial loops outside the child deal out. */
-  private readonly gapped: number = 0;
+  private readonly gapped: number;
   private readonly rates: Rates[] = [];
 
   constructor(
@@ -66,13 +68,12 @@ export class Stream {
     this.linkShare = hasLinks ? 1 - 1 / productOver(sliding, factors) : 0;
 
     const own = placement.remainder(child, 0);
-    const counts = design.problem.bounds.map((_, dimension) => lattice.extent(own, dimension));
-    for (const [dimension, count] of counts.entries())
-      if (count < design.problem.bounds[dimension]) this.gapped |= 1 << dimension;
-    let points = productOver(plain, counts);
-    for (const window of windows)
-      points *= leastPoints(window, counts[window[0].dimension], counts[window[1].dimension], this.gapped);
-    this.compulsoryWords = child < 0 && !this.mayRest ? lattice.volumes[own] : points;
+    this.gapped = lattice.dimensionsOf(placement.outside(child));
+    this.compulsoryWords = child < 0 && !this.mayRest ? lattice.volumes[own] : this.leastPointsOf(child);
+    this.compulsoryAccesses =
+      this.linkShare > 0
+        ? (this.leastPointsOf(child + 1) * this.leastGroups) / this.groupsAt(child + 1, undefined, false)
+        : 0;
   }
 
   /**
@@ -87,11 +88,18 @@ export class Stream {
     for (const [a, b] of this.reuse.windows) {
       const countA = factors[a.dimension];
       const countB = factors[b.dimension];
-      const stepA = childShape === undefined ? 1 : a.coefficient * lattice.extent(childShape, a.dimension);
-      const stepB = childShape === undefined ? 1 : b.coefficient * lattice.extent(childShape, b.dimension);
-      groups *= mayFavourLargest
-        ? Math.floor((countA * countB) / mostEqualSums(stepA, countA, stepB, countB))
-        : distinctSums(stepA, countA, stepB, countB);
+      if (countA === 1 || countB === 1) {
+        groups *= countA * countB;
+        continue;
+      }
+      // Offsets meet most where the steps are equal, which a stride rules out once the other dimension is all spread.
+      const isKnown = childShape !== undefined || this.isFinest(level, a, b) || this.isFinest(level, b, a);
+      const stepA = isKnown ? a.coefficient * lattice.extent(childShape ?? 0, a.dimension) : 1;
+      const stepB = isKnown ? b.coefficient * lattice.extent(childShape ?? 0, b.dimension) : 1;
+      groups *=
+        mayFavourLargest && !has(design.reuseLimits[level].noLinks, this.tensor)
+          ? Math.floor((countA * countB) / mostEqualSums(stepA, countA, stepB, countB))
+          : distinctSums(stepA, countA, stepB, countB);
     }
     return groups;
   }
@@ -140,7 +148,14 @@ export class Stream {
    * `bound` iterations. Links can serve a child that holds its tile only if that loop comes directly around it.
    * Returns whether they still might.
    */
-  movingDemand(level: number, shape: number, dimension: number, bound: number, mayLink: boolean, into: Demand): boolean {
+  movingDemand(
+    level: number,
+    shape: number,
+    dimension: number,
+    bound: number,
+    mayLink: boolean,
+    into: Demand,
+  ): boolean {
     const { lattice } = this.placement.space;
     const childShape = this.shapeInside(this.child, level, shape);
     const remainder = this.placement.remainder(level, shape);
@@ -184,13 +199,13 @@ export class Stream {
   /** What a demand adds to a measure, where one word for each child takes `groups` accesses of the parent. */
   cost(measure: number, groups: number, { words, unserved }: Demand): number {
     const { access, fill, peer } = this.ratesOf(measure);
-    const full = words * (access * groups + fill);
-    if (unserved >= words) return full;
+    if (unserved >= words) return Math.floor(Math.max(words * groups, this.compulsoryAccesses)) * access + words * fill;
     // The model shares the words that links carry among all used instances of the parent, and rounds the result.
     const parents = this.placement.usedInstances(this.child + 1);
     const handedOn = this.diagonalLevels[0] === this.child + 1 ? 0 : peer;
     const saving = Math.max(0, access * groups + fill - (fill + handedOn) / parents);
-    return full - (words - unserved) * saving - fill - peer;
+    const linked = words * (access * groups + fill) - (words - unserved) * saving;
+    return Math.max(linked, this.compulsoryAccesses * access + (words * fill) / parents) - access - fill - peer;
   }
 
   leastCost(measure: number): number {
@@ -207,6 +222,30 @@ export class Stream {
     for (const window of this.reuse.windows)
       if (window[0].dimension === dimension || window[1].dimension === dimension) return window;
     return undefined;
+  }
+
+  /** The fewest points that an instance of a level touches. */
+  private leastPointsOf(level: number): number {
+    const { lattice } = this.placement.space;
+    const own = this.placement.remainder(level, 0);
+    const gapped = lattice.dimensionsOf(this.placement.outside(level));
+    let points = 1;
+    for (let rest = this.reuse.plain; rest !== 0; rest &= rest - 1) points *= lattice.extent(own, lowestMember(rest));
+    for (const window of this.reuse.windows) {
+      points *= leastPoints(
+        window,
+        lattice.extent(own, window[0].dimension),
+        lattice.extent(own, window[1].dimension),
+        gapped,
+      );
+    }
+    return points;
+  }
+
+  /** Whether a term's step among a level's children must be its coefficient, and divide the other term's. */
+  private isFinest(level: number, term: Term, other: Term): boolean {
+    const inside = this.placement.space.lattice.extent(this.placement.remainder(level - 1, 0), term.dimension);
+    return inside === 1 && other.coefficient % term.coefficient === 0;
   }
 
   private isWithinReach(window: Window, childShape: number, distance: number): boolean {

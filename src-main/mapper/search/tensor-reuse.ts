@@ -40,7 +40,7 @@ export function productOver(dimensions: number, factors: readonly number[]): num
   return result;
 }
 
-function gcd(a: number, b: number): number {
+export function gcd(a: number, b: number): number {
   return b === 0 ? a : gcd(b, a % b);
 }
 

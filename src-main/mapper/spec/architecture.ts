@@ -5,12 +5,27 @@ import type { Field } from './field';
 import type { Geometry, PriceList } from './prices';
 import { Scope } from './scope';
 
+/** The attributes that the model reads, each with the other ways to say the same. */
+export const ATTRIBUTES = {
+  wordBits: ['word_bits', 'word_width', 'datawidth'],
+  blockWords: ['block_size', 'n_words'],
+  width: ['width', 'memory_width', 'data_storage_width'],
+  size: ['entries', 'sizeKB', 'depth', 'memory_depth', 'data_storage_depth'],
+  ...Object.fromEntries(
+    [
+      ...['cluster_size', 'multiple_buffering', 'min_utilization', 'instances', 'power_gated_at'],
+      ...['read_bandwidth', 'write_bandwidth', 'shared_bandwidth', 'network_fill_latency', 'network_drain_latency'],
+      ...['energy', 'vector_access_energy', 'addr_gen_energy'],
+    ].map((key) => [key, [key]]),
+  ),
+};
+
 const DEFAULT_WORD_BITS = 16;
 /** The model places each child of a level on its mesh. The largest real arrays have 65,536. */
 const MAX_FANOUT = 2 ** 20;
 
 function wordBitsOf({ attributes }: ComponentSpec): number {
-  return attributes.findCount('word_bits', 'word_width', 'datawidth') ?? DEFAULT_WORD_BITS;
+  return attributes.findCount(...ATTRIBUTES.wordBits) ?? DEFAULT_WORD_BITS;
 }
 
 function readMesh({ name, field, instances, meshX, meshY }: ComponentSpec): Component {
@@ -26,9 +41,9 @@ function readMesh({ name, field, instances, meshX, meshY }: ComponentSpec): Comp
 function readGeometry(component: ComponentSpec): Geometry {
   const { name, attributes, className } = component;
   const wordBits = wordBitsOf(component);
-  const statedBlock = attributes.findCount('block_size', 'n_words');
+  const statedBlock = attributes.findCount(...ATTRIBUTES.blockWords);
   const statedCluster = attributes.findCount('cluster_size');
-  const width = attributes.find('width', 'memory_width', 'data_storage_width');
+  const width = attributes.find(...ATTRIBUTES.width);
   const rowWords = width && attributes.count(width) / wordBits;
   const blockWords = statedBlock ?? (rowWords ? rowWords / (statedCluster ?? 1) : 1);
   const clusterSize = statedCluster ?? (rowWords ? rowWords / blockWords : 1);

@@ -24,7 +24,7 @@ export class Field {
 
   /** Another value in the same place, such as a part of this one's text. */
   with(value: FieldValue): Field {
-    return new Field(value, this.label, this.place);
+    return new Field(value, this.label, this.place, this.tag);
   }
 
   get isMap(): boolean {

@@ -1,21 +1,24 @@
 /** Joins the sections of a layer's files, and reads each. */
 import { InputError, type Diagnostic } from '../../../src-shared/diagnostic';
 import type { Objective } from '../../../src-shared/accelerator';
+import type { Configuration } from '../../../src-shared/run';
 import type { Constraints, Design } from '../design';
-import { readArchitecture } from './architecture';
+import { ATTRIBUTES, readArchitecture } from './architecture';
 import { readHierarchy } from './components';
 import { inlineDirectives, readConstraints } from './constraints';
 import { DirectiveReader, entriesOf, type Directive } from './directives';
-import type { Field } from './field';
+import { keyword, type Field } from './field';
 import { nameOfFile } from './layer-files';
 import { readMapping, type StatedMapping } from './mapping';
-import { PriceList, readEnergyTables } from './prices';
+import { overrideArchitecture, overrideVariables, parseOverrides, statedSettings, type Override } from './overrides';
+import { PriceList, readEnergyTables, type EnergyTables } from './prices';
 import { readProblem } from './problem';
 import { Scope } from './scope';
 import { UNMODELLED_TYPES, unmodelledFeatures } from './unmodelled';
 
 export interface Specification {
   design: Design;
+  settings: Configuration;
   diagnostics: Diagnostic[];
   /** The model needs the first and the search the others, so a fault in one part does not hold up the other's use. */
   readMapping(): StatedMapping;
@@ -48,11 +51,24 @@ function builtInPriceNote(components: Set<string>, hasTables: boolean): Diagnost
   ];
 }
 
+/** An ERT was worked out for one size of each buffer. */
+function stalePriceNotes(overrides: Override[], tables: EnergyTables): Diagnostic[] {
+  const geometryKeys = [ATTRIBUTES.size, ATTRIBUTES.width, ATTRIBUTES.wordBits, ATTRIBUTES.blockWords].flat();
+  return overrides
+    .filter(({ component = '', key }) => tables.has(keyword(component)) && geometryKeys.includes(key))
+    .map(({ component, key }) => ({
+      severity: 'warning',
+      code: 'energies-not-rescaled',
+      message: `${component} keeps the energies of the ERT, although its ${key} was changed.`,
+      advice: 'Leave the ERT out to get built-in energies, which follow the size.',
+    }));
+}
+
 function typeOf(entry: Field): string {
   return entry.require('type').text();
 }
 
-export function readSpecification(documents: Field[]): Specification {
+export function readSpecification(documents: Field[], settings: readonly string[] = []): Specification {
   const sections = (...keys: string[]): Field[] =>
     documents.flatMap((document) => keys.flatMap((key) => document.find(key) ?? []));
   const merged = (key: string): Field | undefined =>
@@ -61,11 +77,13 @@ export function readSpecification(documents: Field[]): Specification {
     throw new InputError(`none of the files has a section "${key}"`, { file: documents.at(-1)?.place.file });
   };
 
-  const variables = new Scope(merged('variables'));
+  const overrides = parseOverrides(settings);
+  const variableSection = overrideVariables(merged('variables'), overrides);
+  const variables = new Scope(variableSection);
   const problemSection = merged('problem') ?? missing('problem');
   const problem = readProblem(problemSection, variables);
 
-  const section = sections('architecture', 'arch').at(-1) ?? missing('architecture');
+  const section = overrideArchitecture(sections('architecture', 'arch').at(-1) ?? missing('architecture'), overrides);
   const hierarchy = readHierarchy(section, variables);
   const energyTables = readEnergyTables(sections('ERT'));
   const priceList = new PriceList(energyTables);
@@ -88,9 +106,11 @@ export function readSpecification(documents: Field[]): Specification {
 
   return {
     design: { problem, architecture, reuseLimits: reader.reuseLimits([...constraints, ...mapping]) },
+    settings: statedSettings(section, variableSection),
     diagnostics: [
       ...unmodelledFeatures({ documents, problem: problemSection, hierarchy, directives, energyTables }),
       ...builtInPriceNote(priceList.builtIn, energyTables.size > 0),
+      ...stalePriceNotes(overrides, energyTables),
     ],
     readMapping() {
       const isFanout = (level: string): boolean =>
