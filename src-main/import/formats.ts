@@ -46,6 +46,7 @@ function report(format: 'ncu-rep' | 'nsys-rep', magic: string): Format {
 export const FORMATS: Format[] = [
   report('ncu-rep', 'NVR\0'),
   report('nsys-rep', 'NVIDIA Tegra Profiler Report'),
+  file('warpscope-runs', /"format":\s*"warpscope-runs"|^\s*\{\s*"runs":\s*\[/, () => import('./warpscope-export')),
   file('kineto', marks.KINETO, () => import('./kineto')),
   file('madgraph', marks.MADGRAPH_JSON, () => import('./madgraph/json')),
   log('madgraph', marks.MADGRAPH_LOG, () => import('./madgraph/log')),

@@ -33,6 +33,7 @@ export const JOBS: { [Type in JobType]?: JobDefinition<Type> } = {
     keepsResult: true,
     perform: storing(async (...job) => (await import('../mapper')).searchMappings(...job)),
   },
+  report: { leased: true, perform: async (...job) => (await import('./jobs/report')).exportReport(...job) },
   diagnose: { perform: async (...job) => (await import('./jobs/diagnose')).diagnoseLog(...job) },
   analyseMemory: { query: true, perform: async (...job) => (await import('./jobs/memory')).analyseRunMemory(...job) },
   heatMap: { query: true, perform: async (...job) => (await import('./jobs/memory')).drawHeatMap(...job) },

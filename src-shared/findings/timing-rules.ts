@@ -14,7 +14,7 @@ const DOMINANT_STALL_SHARE = 0.4;
 const SHORT_LAUNCH_CYCLES = 10_000;
 const FEW_WARPS_PER_SM = 16;
 /** The setting that holds the number of SMs. */
-const SM_COUNT_KEY = /^(sm\.count|smCount|(device__attribute_)?multiprocessor_count)$/;
+const SM_COUNT_KEY = /^(sm\.count|device\.multiprocessor_count)$/;
 
 /** The time in which there was work on the GPU, where that is known. */
 function busySeconds({ metrics: { durationNs = NaN, activeCycles, cycles } }: Kernel): number {

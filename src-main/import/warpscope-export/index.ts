@@ -1,0 +1,40 @@
+/** Reads back the JSON that `warpscope report` and `warpscope show --json` write. */
+import { z } from 'zod';
+import { InputError } from '../../../src-shared/diagnostic';
+import { formatCapacity } from '../../../src-shared/format';
+import { EXPORT_HEADER, MAX_EXPORT_BYTES } from '../../../src-shared/report-formats';
+import type { EngineContext, RunDraft } from '../../engine';
+import type { Source } from '../source';
+import { progressOf } from '../text/log';
+import { exportedRuns } from './schema';
+
+async function readJson(source: Source, context: EngineContext): Promise<unknown> {
+  const place = { file: source.path };
+  const decoder = new TextDecoder();
+  let text = '';
+  for await (const piece of source.pieces(progressOf(source, context))) {
+    if (Math.max(source.sizeBytes, text.length + piece.length) > MAX_EXPORT_BYTES)
+      throw new InputError(`is larger than the limit of ${formatCapacity(MAX_EXPORT_BYTES)} for exported runs`, place);
+    text += decoder.decode(piece, { stream: true });
+  }
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`the exported runs are cut short or damaged: ${(error as Error).message}`, place);
+  }
+}
+
+export async function read(source: Source, context: EngineContext): Promise<RunDraft[]> {
+  const place = { file: source.path };
+  const content = await readJson(source, context);
+  const version = z.object({ version: z.number() }).safeParse(content).data?.version ?? EXPORT_HEADER.version;
+  if (version > EXPORT_HEADER.version)
+    throw new InputError(
+      `is of version ${version}, and this Warpscope reads up to ${EXPORT_HEADER.version}; update it`,
+      place,
+    );
+  const { data, error } = exportedRuns.safeParse(content);
+  if (data) return data.runs;
+  const [{ path, message }] = error.issues;
+  throw new InputError(`${z.core.toDotPath(path) || 'the exported runs'}: ${message}`, place);
+}

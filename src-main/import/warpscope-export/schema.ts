@@ -1,0 +1,173 @@
+/** A run as `report` and `show` write it. Fields that a later release adds are dropped, not refused. */
+import { z } from 'zod';
+import type { Layer, Level, SearchSummary } from '../../../src-shared/accelerator';
+import type { Diagnostic } from '../../../src-shared/diagnostic';
+import type { Kernel, KernelDetails } from '../../../src-shared/kernel';
+import { METRIC_KEYS } from '../../../src-shared/metrics';
+import type { Provenance, RunContent } from '../../../src-shared/run';
+import { STALL_REASON_KEYS } from '../../../src-shared/stalls';
+
+const [number, text] = [z.number(), z.string()];
+const numbers = z.array(number);
+const counts = z.record(text, number);
+const dim3 = z.tuple([number, number, number]);
+
+function someOf<Key extends string, Value extends z.ZodType>(
+  keys: Key[],
+  value: Value,
+): z.ZodObject<Record<Key, z.ZodOptional<Value>>> {
+  return z.object(Object.fromEntries(keys.map((key) => [key, value.optional()])) as Record<Key, z.ZodOptional<Value>>);
+}
+
+/** Views index a table's columns with one row number. */
+function hasEqualColumns({
+  stalls,
+  ...columns
+}: {
+  [column: string]: unknown;
+  stalls?: Record<string, unknown>;
+}): boolean {
+  const arrays = [...Object.values(columns), ...Object.values(stalls ?? {})].filter(Array.isArray);
+  return arrays.every((column) => column.length === arrays[0].length);
+}
+
+const UNEQUAL = 'its columns differ in length';
+const metrics = someOf(METRIC_KEYS, number);
+const extras = z.record(text, z.object({ value: number, unit: text.optional() })).optional();
+
+const details: z.ZodType<KernelDetails> = z
+  .object({
+    listing: z
+      .object({
+        ...{ pc: numbers, opcode: z.array(text), text: z.array(text), line: numbers.optional() },
+        ...{ executions: numbers, lanes: numbers, space: z.array(z.enum(['global', 'shared', 'local']).nullable()) },
+        ...{ requests: numbers, sectors: numbers, usedBytes: numbers, wavefronts: numbers, bankConflicts: numbers },
+        stalls: someOf(STALL_REASON_KEYS, numbers).optional(),
+      })
+      .refine(hasEqualColumns, UNEQUAL),
+    timeline: z
+      .object({
+        binCycles: number,
+        warpInstructions: numbers,
+        occupancy: numbers,
+        l2Bytes: numbers,
+        dramBytes: numbers,
+      })
+      .refine(hasEqualColumns, UNEQUAL),
+    blocks: z
+      .object({
+        totalBlocks: number,
+        smCount: z.int().min(0).max(65_536),
+        sm: numbers,
+        startCycle: numbers,
+        endCycle: numbers,
+      })
+      .refine(hasEqualColumns, UNEQUAL),
+    source: z.object({ file: text, lines: z.array(text) }),
+    tables: z.array(
+      z.object({ title: text, columns: z.array(text), rows: z.array(z.array(z.union([text, number, z.null()]))) }),
+    ),
+  })
+  .partial();
+
+const kernel: z.ZodType<Kernel> = z.object({
+  name: text,
+  displayName: text,
+  metrics,
+  extras,
+  calls: number.optional(),
+  launch: z
+    .object({ grid: dim3, block: dim3, sharedBytes: number, registers: number, stream: text })
+    .partial()
+    .optional(),
+  opcodes: counts.optional(),
+  activeLanes: numbers.max(33).optional(),
+  stalls: someOf(STALL_REASON_KEYS, number).optional(),
+  occupancy: z
+    .object({
+      blocksPerSm: number,
+      warpsPerSm: number,
+      limit: z.enum(['warps', 'blocks', 'registers', 'shared memory']),
+    })
+    .optional(),
+  power: counts.optional(),
+  details: details.optional(),
+});
+
+const level: z.ZodType<Level> = z.object({
+  name: text,
+  energyPj: number,
+  tensors: z.record(
+    text,
+    z.object({ reads: number, fills: number, updates: number, tileSize: number, energyPj: number.optional() }),
+  ),
+  instances: number.optional(),
+  capacityWords: number.optional(),
+});
+
+const search: z.ZodType<SearchSummary> = z.object({
+  optimal: z.boolean(),
+  objective: z.enum(['edp', 'energy', 'delay']).optional(),
+  gap: number.optional(),
+  evaluated: number.optional(),
+  seconds: number.optional(),
+});
+
+const cost = z.object({ energyPj: number, cycles: number });
+const loop = z.object({ dimension: text, bound: number, spatial: z.enum(['X', 'Y']).optional() });
+
+const layer: z.ZodType<Layer> = z.object({
+  name: text,
+  metrics,
+  extras,
+  levels: z.array(level),
+  nest: z.array(z.object({ name: text, tiles: counts, loops: z.array(loop) })).optional(),
+  search: search.optional(),
+  improvements: z.array(cost.extend({ seconds: number.optional() })).optional(),
+  front: z.array(cost).optional(),
+});
+
+const diagnostic: z.ZodType<Diagnostic> = z.object({
+  severity: z.enum(['error', 'warning', 'info']),
+  code: text,
+  message: text,
+  advice: text.optional(),
+  trust: text.optional(),
+  file: text.optional(),
+  line: number.optional(),
+  excerpt: z.object({ firstLine: number, lines: z.array(text) }).optional(),
+  frames: z.array(text).optional(),
+  // The window offers to open it.
+  url: z.url({ protocol: /^https?$/ }).optional(),
+});
+
+/** `parentRunId` is left behind: it is a number in another workspace. */
+const provenance: z.ZodType<Provenance> = z.object({
+  sources: z.array(text),
+  tool: text.optional(),
+  device: text.optional(),
+  configuration: z.record(text, z.union([text, number, z.boolean()])).optional(),
+  peaks: z
+    .object({ flopsPerSecond: number, tensorFlopsPerSecond: number.optional(), dramBytesPerSecond: number })
+    .optional(),
+});
+
+const run: z.ZodType<RunContent & { tags?: string[]; note?: string }> = z.object({
+  name: text.min(1),
+  workload: text,
+  format: text,
+  kind: z.enum(['measured', 'traced', 'simulated', 'accelerator']),
+  status: z.enum(['complete', 'partial']),
+  tags: z.array(text).optional(),
+  note: text.optional(),
+  metrics,
+  extras,
+  kernels: z.array(kernel),
+  layers: z.array(layer),
+  levels: z.array(level),
+  search: search.optional(),
+  diagnostics: z.array(diagnostic),
+  provenance,
+});
+
+export const exportedRuns = z.object({ runs: z.array(run).min(1) });

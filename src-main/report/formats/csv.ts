@@ -1,0 +1,95 @@
+/** One table for a spreadsheet or a data frame: a row for each run, launch, layer and level, with every digit. */
+import { stringify } from 'csv-stringify/sync';
+import { compareMetrics, type Measured, wholeRun } from '../../../src-shared/compare/values';
+import { located } from '../../../src-shared/diagnostic';
+import { sentences } from '../../../src-shared/findings/finding';
+import type { Kernel } from '../../../src-shared/kernel';
+import type { Run } from '../../../src-shared/run';
+import { STALL_REASON_KEYS } from '../../../src-shared/stalls';
+import type { Selection } from '../selection';
+
+interface Row extends Partial<Measured>, Pick<Kernel, 'stalls' | 'calls'> {
+  scope: 'run' | 'kernel' | 'layer' | 'level' | 'tensor' | 'finding' | 'diagnostic' | 'setting' | 'source';
+  /** Of a launch or layer, from 1. */
+  number?: number;
+  name: string;
+  text?: string | number | boolean;
+  words?: Partial<Record<(typeof ACCESS_COLUMNS)[number], number>>;
+}
+
+const ACCESS_COLUMNS = ['reads', 'fills', 'updates'] as const;
+/** Excel has 16,384 columns. */
+const MOST_EXTRAS = 16_000;
+
+function* rowsOf(run: Run, { findings }: Selection): Generator<Row> {
+  yield { ...wholeRun(run), scope: 'run', name: run.name, text: run.note };
+  for (const [at, kernel] of run.kernels.entries())
+    yield { ...kernel, scope: 'kernel', number: at + 1, name: kernel.displayName, calls: kernel.calls ?? 1 };
+  for (const [at, layer] of run.layers.entries()) yield { ...layer, scope: 'layer', number: at + 1 };
+  for (const { name, energyPj, tensors } of run.levels) {
+    yield { scope: 'level', name, metrics: { energyPj } };
+    for (const [tensor, words] of Object.entries(tensors))
+      yield { scope: 'tensor', name: `${name}: ${tensor}`, metrics: { energyPj: words.energyPj }, words };
+  }
+  for (const { runId, alsoIn, kernelIndex, layerIndex, rule, title, subject, evidence } of findings) {
+    const index = runId === run.id ? (kernelIndex ?? layerIndex) : undefined;
+    if (runId !== run.id && !alsoIn?.includes(run.id)) continue;
+    const text = sentences(`${title}${subject ? ` (${subject})` : ''}.`, runId === run.id && evidence);
+    yield { scope: 'finding', number: index === undefined ? undefined : index + 1, name: rule, text };
+  }
+  for (const entry of run.diagnostics)
+    yield { scope: 'diagnostic', name: entry.code, text: `${entry.severity}: ${located(entry.message, entry)}` };
+  for (const [name, text] of Object.entries(run.provenance.configuration ?? {})) yield { scope: 'setting', name, text };
+  for (const text of run.provenance.sources) yield { scope: 'source', name: run.provenance.tool ?? run.format, text };
+}
+
+function extraColumns(runs: readonly Run[]): [name: string, unit: string | undefined][] {
+  const units = new Map<string, string | undefined>();
+  for (const run of runs)
+    for (const { extras } of [run, ...run.kernels, ...run.layers])
+      for (const name in extras) if (!units.has(name)) units.set(name, extras[name].unit);
+  return [...units].slice(0, MOST_EXTRAS);
+}
+
+/** A text that a spreadsheet would take for a formula gets an apostrophe before it. Numbers stay numbers. */
+function line(cells: (string | number | boolean | undefined)[]): string {
+  const number = (value: number): { value: string; escape_formulas: boolean } => ({
+    value: String(value),
+    escape_formulas: false,
+  });
+  return stringify([cells], {
+    escape_formulas: true,
+    cast: { number, boolean: String },
+    record_delimiter: 'windows',
+    quoted_match: /[\r\n]/,
+  });
+}
+
+export function* renderCsv(selection: Selection): Generator<string> {
+  const { runs } = selection;
+  const metrics = compareMetrics(runs).map(({ key }) => key as keyof Measured['metrics']);
+  const stalls = STALL_REASON_KEYS.filter((reason) =>
+    runs.some((run) => run.kernels.some((kernel) => kernel.stalls?.[reason])),
+  );
+  const accesses = runs.some((run) => run.levels.length > 0) ? ACCESS_COLUMNS : [];
+  const extras = extraColumns(runs);
+  // Without the byte-order mark, Excel reads UTF-8 as a legacy code page.
+  yield '\uFEFF';
+  yield line([
+    ...['runId', 'run', 'workload', 'kind', 'device', 'status', 'scope', 'number', 'name', 'text', 'calls'],
+    ...metrics,
+    ...stalls.map((reason) => `stalls.${reason}`),
+    ...accesses,
+    ...extras.map(([name, unit]) => (unit ? `${name} [${unit}]` : name)),
+  ]);
+  for (const run of runs)
+    for (const row of rowsOf(run, selection))
+      yield line([
+        ...[run.id, run.name, run.workload, run.kind, run.provenance.device, run.status],
+        ...[row.scope, row.number, row.name, row.text, row.calls],
+        ...metrics.map((key) => row.metrics?.[key]),
+        ...stalls.map((reason) => row.stalls?.[reason]),
+        ...accesses.map((column) => row.words?.[column]),
+        ...extras.map(([name]) => row.extras?.[name]?.value),
+      ]);
+}

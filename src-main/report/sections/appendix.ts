@@ -1,0 +1,134 @@
+/** What lets a reader trust and repeat the numbers. */
+import { formatSetting } from '../../../src-shared/charts/sweep-charts';
+import { compareExtras, compareMetrics, configurationDifferences, wholeRun } from '../../../src-shared/compare/values';
+import type { Diagnostic } from '../../../src-shared/diagnostic';
+import { ABSENT, ellipsise, formatCount } from '../../../src-shared/format';
+import { METRIC_KEYS, METRICS } from '../../../src-shared/metrics';
+import type { Block, Note, Table } from '../document';
+import type { Selection } from '../selection';
+import { columns, omission, runCell, runColumns, table, textCell } from './cells';
+import { deltaCaption, metricRow } from './summary';
+
+const MOST_DIAGNOSTICS = 40;
+const MOST_EXTRAS = 30;
+const MOST_SETTINGS = 60;
+const MOST_SOURCES = 3;
+const LONGEST_LINE = 200;
+const SEVERITIES = { error: 'Error', warning: 'Warning', info: 'Note' };
+
+function diagnosticNote(diagnostic: Diagnostic, labels: string[]): Note {
+  const { severity, message, advice, trust, file, line, excerpt, frames = [], url } = diagnostic;
+  const lines = excerpt?.lines.map((text, at) => `${String(excerpt.firstLine + at).padStart(6)}  ${text}`) ?? [];
+  return {
+    type: 'note',
+    tag: SEVERITIES[severity],
+    tone: severity,
+    title: message,
+    place: [labels.join('; '), file && (line ? `${file}:${line}` : file)].filter(Boolean).join(' · '),
+    body: trust,
+    advice: [advice, url].filter(Boolean).join(' '),
+    code: [...lines, ...frames].map((text) => ellipsise(text, LONGEST_LINE)).join('\n'),
+  };
+}
+
+/** Errors first. A diagnostic that several runs share, as simulations do with their trace, is told once. */
+export function diagnosticBlocks({ runs, labels }: Selection): Block[] {
+  const all = Object.keys(SEVERITIES).flatMap((severity) =>
+    runs.flatMap(({ diagnostics }, run) =>
+      diagnostics.filter((entry) => entry.severity === severity).map((diagnostic) => ({ diagnostic, run })),
+    ),
+  );
+  const distinct = [
+    ...Map.groupBy(all, ({ diagnostic: { message, file, line } }) => `${file}:${line}:${message}`).values(),
+  ];
+  const notes = distinct
+    .slice(0, MOST_DIAGNOSTICS)
+    .map((alike) =>
+      diagnosticNote(alike[0].diagnostic, runs.length > 1 ? [...new Set(alike.map(({ run }) => labels[run]))] : []),
+    );
+  const remark =
+    distinct.length === 0
+      ? 'Nothing was skipped, cut short or crashed.'
+      : omission(notes.length, distinct.length, 'diagnostic');
+  return remark ? [...notes, { type: 'paragraph', text: remark.trim() }] : notes;
+}
+
+export function metricTables(selection: Selection): Table[] {
+  const { runs } = selection;
+  const heads = [...columns('Metric'), ...runColumns(selection)];
+  const known = ({ values }: { values: (number | null)[] }): number => values.filter((value) => value !== null).length;
+  // Those that compare come first.
+  const extras = compareExtras(runs.map(wholeRun)).sort((a, b) => known(b) - known(a));
+  const shown = extras.slice(0, MOST_EXTRAS);
+  return [
+    ...table({
+      title: 'Metrics',
+      caption: deltaCaption(selection),
+      columns: heads,
+      rows: compareMetrics(runs).map(metricRow),
+    }),
+    ...table({
+      title: "Other counters, under their tools' names",
+      caption: omission(shown.length, extras.length, 'counter').trim(),
+      columns: heads,
+      rows: shown.map(metricRow),
+    }),
+    ...table({
+      title: 'Definitions',
+      columns: columns('Metric', 'Meaning'),
+      rows: METRIC_KEYS.filter((key) => runs.some((run) => run.metrics[key] !== undefined)).map((key) => [
+        { text: METRICS[key].label },
+        { text: METRICS[key].definition },
+      ]),
+    }),
+  ];
+}
+
+function sourcesText(sources: string[]): string {
+  const more = sources.length - MOST_SOURCES;
+  const listed = sources.slice(0, MOST_SOURCES).join(', ') || ABSENT;
+  return more > 0 ? `${listed} and ${formatCount(more, 'more file')}` : listed;
+}
+
+/** Only settings of one kind of run compare: a card's attributes are not a model's parameters. */
+function configurationTable(selection: Selection): Table[] {
+  const differences = configurationDifferences(selection.runs);
+  const shown = differences.slice(0, MOST_SETTINGS);
+  const positions = [...selection.runs.keys()].filter((run) => shown.some(({ values }) => values[run] !== null));
+  return table({
+    title: 'Differences in configuration',
+    caption: omission(shown.length, differences.length, 'difference').trim(),
+    columns: [...columns('Setting'), ...runColumns(selection, positions)],
+    rows: shown.map(({ key, values }) => [
+      textCell(key),
+      ...positions.map((run) => textCell(values[run] === null ? ABSENT : formatSetting(key, values[run]))),
+    ]),
+  });
+}
+
+/** The others' follow from this one and the differences. */
+function firstConfiguration({ runs, labels }: Selection): Block[] {
+  const position = runs.findIndex(({ kind, provenance }) => kind !== 'measured' && provenance.configuration);
+  const settings = Object.entries(runs[position]?.provenance.configuration ?? {});
+  if (settings.length === 0) return [];
+  const text = settings.map(([key, value]) => `${key}=${value}`).join('  ');
+  return [{ type: 'code', title: `Configuration of ${labels[position]}`, text }];
+}
+
+export function provenanceBlocks(selection: Selection): Block[] {
+  return [
+    ...table({
+      title: 'Sources',
+      columns: columns('Run', 'Id#', 'Stored', 'Made by', 'From'),
+      rows: selection.runs.map(({ id, createdAt, format, provenance }, run) => [
+        runCell(selection, run),
+        { text: String(id) },
+        { text: createdAt.slice(0, 10), detail: createdAt },
+        textCell(provenance.tool ?? format),
+        { text: sourcesText(provenance.sources) },
+      ]),
+    }),
+    ...configurationTable(selection),
+    ...firstConfiguration(selection),
+  ];
+}

@@ -1,0 +1,52 @@
+import type { ValueRow } from '../../../src-shared/compare/values';
+import { ellipsise, formatCount, formatDelta, formatExact, formatValue } from '../../../src-shared/format';
+import { shortKernelName } from '../../../src-shared/kernel-name';
+import type { Cell, Column, Table } from '../document';
+import type { Selection } from '../selection';
+
+const LONGEST_NAME = 60;
+
+export function textCell(text: string, maxLength: number = LONGEST_NAME): Cell {
+  const short = ellipsise(text, maxLength);
+  return short === text ? { text } : { text: short, detail: text };
+}
+
+export function kernelCell(displayName: string): Cell {
+  return { text: shortKernelName(displayName, LONGEST_NAME), detail: displayName };
+}
+
+export function valueCell(value: number | null | undefined, unit?: string): Cell {
+  return { text: formatValue(value, unit), detail: formatExact(value, unit) };
+}
+
+/** The values of several runs, each against the first that has one. */
+export function comparedCells({ values, unit, better }: Pick<ValueRow, 'values' | 'unit' | 'better'>): Cell[] {
+  const first = values.findIndex((value) => value !== null);
+  return values.map((value, run) => ({
+    ...valueCell(value, unit),
+    delta: run > first ? formatDelta(values[first], value, { unit, better }) : undefined,
+  }));
+}
+
+export function runCell({ labels, colors }: Selection, run: number): Cell {
+  return { ...textCell(labels[run]), color: colors[run] };
+}
+
+export function runColumns(selection: Selection, positions: number[] = [...selection.runs.keys()]): Column[] {
+  return positions.map((run) => ({ ...runCell(selection, run), numeric: true }));
+}
+
+/** A heading that ends in # is a column of numbers. */
+export function columns(...headings: string[]): Column[] {
+  return headings.map((heading) => ({ text: heading.replace(/#$/, ''), numeric: heading.endsWith('#') }));
+}
+
+/** A table, or none where it would have no rows. */
+export function table(content: Omit<Table, 'type'>): Table[] {
+  return content.rows.length === 0 ? [] : [{ type: 'table', ...content }];
+}
+
+/** Says so where a table leaves rows out. */
+export function omission(shown: number, all: number, noun: string): string {
+  return shown < all ? ` The first ${shown} of ${formatCount(all, noun)}; CSV and JSON reports have all.` : '';
+}

@@ -1,0 +1,134 @@
+/** Kernels, layers and workloads side by side. */
+import { sum, topBy } from '../../../src-shared/collections';
+import { errorTable, pairWithMeasured } from '../../../src-shared/compare/correlation';
+import { normalise } from '../../../src-shared/compare/normalise';
+import { ABSENT, formatValue } from '../../../src-shared/format';
+import { type MetricKey, METRICS, type Metrics } from '../../../src-shared/metrics';
+import { leadingMetric } from '../../../src-shared/selection/alignment';
+import type { Cell, Table } from '../document';
+import type { Selection } from '../selection';
+import { columns, comparedCells, kernelCell, omission, runColumns, table, textCell, valueCell } from './cells';
+
+const MOST_ROWS = 40;
+/** For a lone run, which leaves room for more than one metric. */
+const KERNEL_METRICS: MetricKey[] = [
+  'cycles',
+  'durationNs',
+  'warpInstructions',
+  'memoryRequests',
+  'laneEfficiency',
+  'achievedOccupancy',
+  'sectorsPerRequest',
+];
+const LAYER_METRICS: MetricKey[] = ['energyPj', 'cycles', 'computes', 'pjPerCompute', 'utilization'];
+
+/** A kernel or a layer, with its metrics by run. */
+interface Part {
+  cells: Cell[];
+  metrics: (Metrics | undefined)[];
+}
+
+function partTables(selection: Selection, noun: string, headings: string[], parts: Part[], keys: MetricKey[]): Table[] {
+  const shown = parts.slice(0, MOST_ROWS);
+  const caption = omission(shown.length, parts.length, noun.toLowerCase()).trim();
+  const runsWith = (key: MetricKey): number[] =>
+    [...selection.runs.keys()].filter((run) => shown.some((part) => part.metrics[run]?.[key] !== undefined));
+  const known = keys.filter((key) => runsWith(key).length > 0);
+  if (selection.runs.length === 1)
+    return table({
+      title: `${noun}s`,
+      caption,
+      columns: columns(noun, ...headings, ...known.map((key) => `${METRICS[key].label}#`)),
+      rows: shown.map(({ cells, metrics }) => [
+        ...cells,
+        ...known.map((key) => valueCell(metrics[0]?.[key], METRICS[key].unit)),
+      ]),
+    });
+  return known.flatMap((key) => {
+    const positions = runsWith(key);
+    return table({
+      title: `${METRICS[key].label} by ${noun.toLowerCase()}`,
+      caption,
+      columns: [...columns(noun, ...headings), ...runColumns(selection, positions)],
+      rows: shown.map(({ cells, metrics }) => [
+        ...cells,
+        ...comparedCells({ ...METRICS[key], values: positions.map((run) => metrics[run]?.[key] ?? null) }),
+      ]),
+    });
+  });
+}
+
+export function kernelTables(selection: Selection): Table[] {
+  const { runs, groups } = selection;
+  const costs = runs.map((run) => leadingMetric([run]));
+  const weight = ({ runs: folded }: (typeof groups)[number]): number =>
+    sum(runs.keys(), (run) => (folded[run]?.metrics[costs[run]] ?? 0) / (runs[run].metrics[costs[run]] || 1));
+  const parts = topBy(groups, Infinity, weight).map(({ name, runs: folded }) => {
+    const calls = [...new Set(folded.flatMap((own) => own?.calls ?? []))];
+    return { cells: [kernelCell(name), { text: calls.join(' / ') }], metrics: folded.map((own) => own?.metrics) };
+  });
+  const gpuCosts = costs.filter((_, run) => runs[run].kernels.length > 0);
+  return partTables(
+    selection,
+    'Kernel',
+    ['Launches#'],
+    parts,
+    runs.length === 1 ? KERNEL_METRICS : [...new Set(gpuCosts)],
+  );
+}
+
+export function layerTables(selection: Selection): Table[] {
+  const { runs, layers } = selection;
+  if (layers.length < 2) return [];
+  const parts = layers.map(({ name, runs: indices }) => ({
+    cells: [textCell(name)],
+    metrics: indices.map((index, run) => (index === null ? undefined : runs[run].layers[index].metrics)),
+  }));
+  return partTables(selection, 'Layer', [], parts, runs.length === 1 ? LAYER_METRICS : LAYER_METRICS.slice(0, 2));
+}
+
+export function normalisedTable({ runs }: Selection): Table[] {
+  const metric = leadingMetric(runs);
+  const { configurations, rows, geometricMeans } = normalise(runs, metric);
+  const isGrid = rows.filter(({ cells }) => cells.filter(Boolean).length > 1).length > 1;
+  if (!isGrid) return [];
+  const { label, unit } = METRICS[metric];
+  const ratioText = (ratio: number | null | undefined): string => ratio?.toFixed(3) ?? ABSENT;
+  return table({
+    title: `${label}, normalised to ${configurations[0]}`,
+    caption: 'A mean that covers only some of the workloads says how many.',
+    columns: [...columns('Workload'), ...configurations.map((name) => ({ ...textCell(name), numeric: true }))],
+    rows: [
+      ...rows.map(({ workload, cells }) => [
+        textCell(workload),
+        ...cells.map((cell) => ({ text: ratioText(cell?.ratio), detail: formatValue(cell?.value, unit) })),
+      ]),
+      [
+        { text: 'Geometric mean' },
+        ...geometricMeans.map((mean) => ({
+          text: ratioText(mean?.ratio) + (mean && mean.count < rows.length ? ` (${mean.count})` : ''),
+        })),
+      ],
+    ],
+  });
+}
+
+export function errorTables({ runs, groups, labels }: Selection): Table[] {
+  // Further simulations of one measurement are as a rule of other machines, which are not meant to match it.
+  const pairings = Map.groupBy(pairWithMeasured(runs, groups), ({ measured }) => measured);
+  return [...pairings.values()].flatMap(([pairing]) =>
+    table({
+      title: `Error of ${labels[pairing.simulated]} against ${labels[pairing.measured]}`,
+      caption:
+        "The launches' errors are added without their signs, so they never cancel. Correlation is Pearson's r over three launches or more.",
+      columns: columns('Metric', 'Measured#', 'Simulated#', 'Error#', 'Correlation#'),
+      rows: errorTable(runs, groups, pairing).map(({ metric, measured, simulated, error, correlation }) => [
+        { text: METRICS[metric].label },
+        valueCell(measured, METRICS[metric].unit),
+        valueCell(simulated, METRICS[metric].unit),
+        valueCell(error, 'fraction'),
+        { text: correlation?.toFixed(3) ?? ABSENT },
+      ]),
+    }),
+  );
+}

@@ -1,0 +1,95 @@
+/** What a reader with one minute needs: the runs, the headline numbers and the findings. */
+import { sum } from '../../../src-shared/collections';
+import { compareMetrics, type ValueRow } from '../../../src-shared/compare/values';
+import type { Finding } from '../../../src-shared/findings/finding';
+import { ABSENT, formatCount } from '../../../src-shared/format';
+import { isMetricKey, type MetricKey, METRICS } from '../../../src-shared/metrics';
+import type { Run } from '../../../src-shared/run';
+import type { Block, Cell, Note, Table, Tone } from '../document';
+import type { Selection } from '../selection';
+import { columns, comparedCells, runCell, runColumns, table, textCell } from './cells';
+
+// prettier-ignore
+const HEADLINES: MetricKey[] = [
+  'energyPj', 'cycles', 'durationNs', 'pjPerCompute', 'utilization', 'eventsPerSecond', 'powerW', 'warpInstructions',
+  'ipc', 'laneEfficiency', 'achievedOccupancy', 'l1HitRate', 'l2HitRate', 'dramBytesRead', 'sectorsPerRequest',
+];
+const MOST_FINDINGS = 30;
+const MOST_RUNS_NAMED = 6;
+const KINDS: Record<Finding['kind'], { tag: string; tone: Tone }> = {
+  difference: { tag: 'Difference', tone: 'neutral' },
+  problem: { tag: 'Problem', tone: 'warning' },
+  limit: { tag: 'Limit', tone: 'info' },
+};
+
+function contentsOf({ kernels, layers }: Run): string {
+  if (layers.length > 0) return formatCount(layers.length, 'layer');
+  const launches = sum(kernels, (kernel) => kernel.calls ?? 1);
+  return launches === 0 ? ABSENT : formatCount(launches, 'launch', 'launches');
+}
+
+function runsTable(selection: Selection): Table[] {
+  const { runs } = selection;
+  const remarksOf = ({ status, tags, note }: Run, position: number): string =>
+    [position === 0 && runs.length > 1 && 'baseline', status === 'partial' && 'partial: see Diagnostics', ...tags, note]
+      .filter(Boolean)
+      .join(' · ');
+  const hasRemarks = runs.some(remarksOf);
+  return table({
+    title: runs.length === 1 ? 'Run' : 'Runs',
+    columns: columns('Name', 'Kind', 'Device', 'Contents#', ...(hasRemarks ? ['Remarks'] : [])),
+    rows: runs.map((run, position) => [
+      runCell(selection, position),
+      { text: run.kind },
+      textCell(run.provenance.device ?? ABSENT),
+      { text: contentsOf(run) },
+      ...(hasRemarks ? [textCell(remarksOf(run, position), 400)] : []),
+    ]),
+  });
+}
+
+export function metricRow(row: ValueRow): Cell[] {
+  const name = isMetricKey(row.key)
+    ? { text: row.label, detail: METRICS[row.key].definition }
+    : textCell(row.label, 80);
+  return [name, ...comparedCells(row)];
+}
+
+export function deltaCaption({ runs }: Selection): string {
+  return runs.length === 1
+    ? ''
+    : 'Changes are against the first value in the row: ✓ better, ✗ worse, pt percentage points.';
+}
+
+function headlineTable(selection: Selection): Table[] {
+  const rows = new Map(compareMetrics(selection.runs).map((row) => [row.key, row]));
+  return table({
+    title: 'Headline metrics',
+    caption: deltaCaption(selection),
+    columns: [...columns('Metric'), ...runColumns(selection)],
+    rows: HEADLINES.flatMap((key) => rows.get(key) ?? []).map(metricRow),
+  });
+}
+
+export function summaryBlocks(selection: Selection): Block[] {
+  return [...runsTable(selection), ...headlineTable(selection)];
+}
+
+function findingNote({ runs, labels }: Selection, finding: Finding): Note {
+  const { kind, title, evidence, advice, subject, runId, alsoIn = [] } = finding;
+  const labelOf = (id: number): string => labels[runs.findIndex((run) => run.id === id)];
+  const others = alsoIn.length > MOST_RUNS_NAMED ? `${alsoIn.length} other runs` : alsoIn.map(labelOf).join('; ');
+  const inRuns =
+    runs.length > 1 && kind !== 'difference' && `in ${labelOf(runId)}${others && ` (likewise in ${others})`}`;
+  const place = [subject, inRuns].filter(Boolean).join(' ');
+  return { type: 'note', ...KINDS[kind], title, place, body: evidence, advice };
+}
+
+export function findingBlocks(selection: Selection): Block[] {
+  const { findings } = selection;
+  const notes = findings.slice(0, MOST_FINDINGS).map((finding) => findingNote(selection, finding));
+  if (findings.length === 0) return [{ type: 'paragraph', text: 'None of the rules found anything to remark on.' }];
+  if (findings.length === notes.length) return notes;
+  const rest = formatCount(findings.length - notes.length, 'more finding is', 'more findings are');
+  return [...notes, { type: 'paragraph', text: `${rest} in CSV and JSON reports.` }];
+}

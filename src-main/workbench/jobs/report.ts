@@ -1,0 +1,20 @@
+import type { Jobs } from '../../../src-shared/job-requests';
+import { writeReport } from '../../report';
+import type { JobContext } from '../job-context';
+
+export async function exportReport(
+  { runIds, path, title }: Jobs['report']['request'],
+  context: JobContext,
+): Promise<{ path: string }> {
+  const { runs } = context.store;
+  await writeReport(
+    { runs: [...new Set(runIds)].map((id) => runs.load(id)), path, title },
+    {
+      loadDetails: (id, kernelIndex) => runs.loadDetails(id, kernelIndex),
+      loadTrace: (id) => runs.loadTrace(id),
+      traceKey: (id) => runs.traceKey(id),
+    },
+    context,
+  );
+  return { path };
+}

@@ -1,0 +1,16 @@
+/** What a report can be saved as, by the file's extension. */
+export const REPORT_FORMATS = {
+  html: 'Web page',
+  pdf: 'PDF',
+  md: 'Markdown',
+  csv: 'Spreadsheet',
+  json: 'Runs as JSON',
+} as const;
+
+export type ReportFormat = keyof typeof REPORT_FORMATS;
+
+/** The first fields of a JSON report. The version rises only when an older release could no longer read the file. */
+export const EXPORT_HEADER = { format: 'warpscope-runs', version: 1 } as const;
+
+/** A JSON report is parsed as one string, and V8's strings end at 512 MiB. */
+export const MAX_EXPORT_BYTES = 500 * 1024 * 1024;
