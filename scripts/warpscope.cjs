@@ -30,8 +30,8 @@ async function launch() {
   process.env.NODE_COMPILE_CACHE ??= cachePath('compiled');
   require('node:module').enableCompileCache();
   await require(CLI).main(process.argv.slice(2), {
-    /** @type {(paths: string[]) => void} */
-    openWindow: (paths) => require('./window.cjs').openWindow(paths),
+    /** @type {(paths: string[]) => Promise<void>} */
+    openWindow: (paths) => require('./window.cjs').openWindow(paths).catch(reportFailure),
   });
 }
 

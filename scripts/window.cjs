@@ -9,8 +9,8 @@ function hasDisplay() {
   return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 }
 
-/** @type {(paths: string[]) => void} */
-function openWindow(paths) {
+/** @type {(paths: string[]) => Promise<void>} */
+async function openWindow(paths) {
   if (!hasDisplay()) {
     const cli = process.env.npm_lifecycle_event === 'start' ? 'npm run cli -- --help' : 'warpscope --help';
     throw new SetupError(`there is no display to open the window on. The command line needs none: ${cli}`);

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { InputError } from '../../src-shared/diagnostic';
 import { JobCancelled } from '../../src-shared/job-requests';
+import { explainFailure } from '../workbench/failures';
 import { EXIT, Session, type Host } from './session';
 import { tell } from './terminal';
 
@@ -62,7 +63,7 @@ export async function main(args: string[], host: Host): Promise<void> {
     }
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    process.exitCode = exitCodeOf(error);
+    process.exitCode = exitCodeOf(explainFailure(error, session.workbench.path));
   }
   await session.close();
 }

@@ -9,7 +9,8 @@ export const EXIT = { failed: 1, usage: 2, gateTripped: 3, interrupted: 130 } as
 
 /** What the launcher lends the command line. */
 export interface Host {
-  openWindow(paths: string[]): void;
+  /** Reports its own failures. */
+  openWindow(paths: string[]): Promise<void>;
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;

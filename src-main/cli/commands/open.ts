@@ -17,6 +17,6 @@ export function defineOpen(command: Command, session: Session): void {
         command.error(`error: '${missing}' is neither a command nor a file. ${hint}`);
       }
       process.env.WARPSCOPE_DB = session.workbench.path;
-      session.host.openWindow(absolute(paths));
+      return session.host.openWindow(absolute(paths));
     });
 }

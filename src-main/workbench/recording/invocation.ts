@@ -89,7 +89,8 @@ export function invocationOf(
   const env: NodeJS.ProcessEnv = { PYTHONUNBUFFERED: '1', ...base };
   if (ncu) return { program: 'ncu', args: [...ncuArguments(ncu, folder), ...command], env };
   if (tool) {
-    env.LD_PRELOAD = [base.LD_PRELOAD, preloadable(tool, scratch)].filter(Boolean).join(':');
+    // The last library starts first, and stdbuf's must have started before the tool prints.
+    env.LD_PRELOAD = [preloadable(tool, scratch), base.LD_PRELOAD].filter(Boolean).join(':');
     // Where Accel-Sim's tracer writes. Its older versions heed the first only with the second.
     env.TRACES_FOLDER = folder;
     env.USER_DEFINED_FOLDERS = '1';
