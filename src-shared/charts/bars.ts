@@ -57,6 +57,11 @@ function barTooltip({ categories, series, scale }: Bars, stacked: boolean): Retu
   });
 }
 
+/** A series that is named like the axis needs no key. */
+function legendOf({ series, scale }: Bars): string[] {
+ return series.map(({ name }) => name).filter((name) => name !== scale.name);
+}
+
 function rowAxes({ theme, widthPx }: Canvas, categories: Category[]): ReturnType<typeof categoryAxis>[] {
   const maxLength = Math.floor((widthPx * LABEL_SHARE_OF_WIDTH) / CHARACTER_WIDTH_PX);
   const labels = categories.map(({ name, shorten }) => shorten?.(maxLength) ?? ellipsise(name, maxLength));
@@ -75,7 +80,7 @@ export function groupedBars(canvas: Canvas, bars: Bars): Drawing {
   const barPx = series.length > 3 ? 11 : 15;
   return figure(canvas, {
     heightPx: AXIS_HEIGHT_PX + categories.length * (series.length * (barPx + 2) + 14),
-    legend: series.length > 1 ? series.map(({ name }) => name) : [],
+    legend: legendOf(bars),
     grid: { right: VALUE_LABEL_ROOM_PX },
     tooltip: barTooltip(bars, false),
     xAxis: valueAxis(canvas.theme, scale),
@@ -155,7 +160,7 @@ export function columns(canvas: Canvas, bars: Columns): Drawing {
   const lineStyle = { color: canvas.theme.mutedText, type: 'dashed' } as const;
   return figure(canvas, {
     heightPx: 230 + (slanted ? Math.round(longestPx * 0.6) : 0),
-    legend: series.length > 1 ? series.map(({ name }) => name) : [],
+    legend: legendOf(bars),
     tooltip: barTooltip(bars, false),
     xAxis: categoryAxis(canvas.theme, labels, categoryName, labelStyle),
     yAxis: valueAxis(canvas.theme, scale),

@@ -22,6 +22,8 @@ export interface ValueScale extends Quantity {
   min?: number;
   max?: number;
   integer?: boolean;
+  /** Where ECharts' own steps would not do. */
+  ticks?: number[];
   /** Fit the data instead of starting from 0. */
   fit?: boolean;
 }
@@ -57,15 +59,29 @@ export function axisStyle(
   };
 }
 
-export function valueAxis(theme: ChartTheme, { name, unit, logBase, min, max, integer, fit }: ValueScale): Axis {
+/** Thousands are prefixed too, so that 8 k is followed by 10 k. */
+export function formatAxisValue(value: number, unit: string): string {
+  const isPlain = ['count', 'cycles', 'ratio'].includes(unit);
+  return isPlain && value >= 1000 && value < 10_000 && value % 100 === 0 ? `${value / 1000} k` : formatTick(value, unit);
+}
+
+export function valueAxis(theme: ChartTheme, scale: ValueScale): Axis {
+  const { name, unit, logBase, min, max, integer, fit, ticks } = scale;
+  const interval = unit === 'fraction' && max === 1 ? 0.25 : undefined;
   return {
     ...axisStyle(theme, name),
-    ...(logBase ? { type: 'log', logBase } : { type: 'value', scale: fit, minInterval: integer ? 1 : undefined }),
+    ...(logBase ? { type: 'log', logBase } : { type: 'value', scale: fit, interval, minInterval: integer ? 1 : 0 }),
     min,
     max,
     splitNumber: 4,
-    axisLabel: { color: theme.mutedText, hideOverlap: true, formatter: (value: number) => formatTick(value, unit) },
-  };
+    axisTick: { show: false, customValues: ticks },
+    axisLabel: {
+      color: theme.mutedText,
+      hideOverlap: true,
+      customValues: ticks,
+      formatter: (value: number) => formatAxisValue(value, unit),
+    },
+  } as Axis;
 }
 
 export function categoryAxis(theme: ChartTheme, categories: string[], name = '', label: object = {}): Axis {

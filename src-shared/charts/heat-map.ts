@@ -3,7 +3,7 @@ import type { ScatterSeriesOption } from 'echarts';
 import { formatAddress, formatCount, formatExact, formatNumber, formatPc, formatPercent } from '../format';
 import { type HeatMap, type HeatMapInstruction, type SingleAccess, TRACE_ORDER_NOTE } from '../memory-analysis';
 import type { Canvas, Chart, Drawing } from './chart';
-import { axisStyle, figure, itemTooltip, tooltipHtml } from './frame';
+import { axisStyle, figure, formatAxisValue, itemTooltip, tooltipHtml } from './frame';
 import { type ChartTheme, LIGHT_THEME } from './theme';
 
 /** Fixed, so that a cell's size in pixels is known beforehand and the pointer's place is easy to work out. */
@@ -104,7 +104,7 @@ function drawHeatMap(canvas: Canvas, map: HeatMap, layers: Layer[]): Drawing {
   const pxPerRequest = (widthPx - margins.left - margins.right) / (time[1] - time[0]);
   const pxPerByte = (heightPx - margins.top - margins.bottom) / (offsets[1] - offsets[0]);
   // Deep in a long trace, neighbouring ticks differ in their last digits only.
-  const formatTime = time[1] - time[0] < time[1] / 20 ? formatExact : formatNumber;
+  const formatTime = time[1] - time[0] < time[1] / 20 ? formatExact : formatAxisValue;
   const drawing = figure(canvas, {
     heightPx,
     legend: [...new Set(layers.map((layer) => layer.name))],
@@ -116,7 +116,7 @@ function drawHeatMap(canvas: Canvas, map: HeatMap, layers: Layer[]): Drawing {
       max: time[1],
       minInterval: 1,
       splitLine: { show: false },
-      axisLabel: { color: theme.mutedText, showMaxLabel: false, hideOverlap: true, formatter: (at) => formatTime(at) },
+      axisLabel: { color: theme.mutedText, showMaxLabel: false, hideOverlap: true, formatter: (at) => formatTime(at, 'count') },
     },
     yAxis: {
       ...axisStyle(theme, ''),

@@ -73,7 +73,7 @@ export function plot(canvas: Canvas, { x, y, series, heightPx = 240 }: Plot): Dr
       });
   return figure(canvas, {
     heightPx,
-    legend: names.length > 1 ? names : [],
+    legend: names,
     tooltip,
     xAxis: valueAxis(canvas.theme, x),
     yAxis: valueAxis(canvas.theme, y),

@@ -65,8 +65,8 @@ export interface ChartSubject {
   sweep?: Sweep;
 }
 
-export interface SubjectOptions {
-  focus?: Focus;
+interface SubjectOptions {
+  scope?: Scope;
   metric?: MetricKey;
   colors?: ColorSlots;
   /** Without it there are no charts over time. */
@@ -131,7 +131,7 @@ function correlate({ runs, groups }: Alignment, scope: Scope): ChartSubject['cor
 export function chartSubject(alignment: Alignment, options: SubjectOptions = {}): ChartSubject {
   const { runs } = alignment;
   const { metric = leadingMetric(runs), colors = assignColors(runs.map((run) => run.id)), loadDetails } = options;
-  const scope = scopeOf(alignment, options.focus);
+  const scope = options.scope ?? scopeOf(alignment);
   const launch = detailedLaunch(alignment, scope);
   const labels = runLabels(runs);
   const launches = runs.map(({ kernels }, run) =>

@@ -30,7 +30,7 @@ function valuesOf(points: SweepPoint[], axis: number): Setting[] {
 function settingScale(key: string, values: number[]): ValueScale {
   const [min, max] = [values[0], values[values.length - 1]];
   const unit = isCapacity(key) ? 'capacity' : 'ratio';
-  return min > 0 && max / min >= 8 ? { name: key, unit, logBase: 2, min, max } : { name: key, unit, min, max };
+  return { name: key, unit, min, max, ticks: values, logBase: min > 0 && max / min >= 8 ? 2 : undefined };
 }
 
 /** Groups the points that agree in everything but the free settings, under a name that says what they agree in. */

@@ -138,3 +138,22 @@ export function detailedLaunch({ runs, groups }: Alignment, scope: Scope): Align
   if (occurrence === undefined) return undefined;
   return { name: group.name, occurrence, occurrences: launches.length, kernelIndices: launches[occurrence] };
 }
+
+/** What the window says about a scope, and needs for leaving it. */
+export interface ScopeLabel extends Pick<Scope, 'focus' | 'name' | 'occurrence'> {
+  /** Launches of the kernel in focus. */
+  occurrences: number;
+  kernelCount: number;
+  layerCount: number;
+}
+
+export function labelScope({ runs, groups, layers }: Alignment, { focus, name, group, occurrence }: Scope): ScopeLabel {
+  const occurrences = group ? alignLaunches(runs, group).length : 0;
+  return { focus, name, occurrence, occurrences, kernelCount: groups.length, layerCount: layers.length };
+}
+
+/** By run, the positions in `kernels` of the launches in focus; none where the scope is not a kernel's. */
+export function launchesInScope({ runs }: Alignment, { group, occurrence }: Scope): number[][] {
+  if (!group || occurrence === undefined) return runs.map((_, run) => group?.runs[run]?.kernelIndices ?? []);
+  return alignLaunches(runs, group)[occurrence].map((index) => (index === null ? [] : [index]));
+}

@@ -1,0 +1,113 @@
+/** What the window may pass to each call. The compiler holds these schemas to the types in `ipc.ts`. */
+import { z } from 'zod';
+import { type CallName, type Calls, THEMES } from '../../src-shared/ipc';
+import type { LaunchFile } from '../../src-shared/launch-file';
+import { METRIC_KEYS } from '../../src-shared/metrics';
+import { VIEW_IDS } from '../../src-shared/views';
+
+const text = z.string();
+const texts = z.array(text);
+const index = z.int().nonnegative();
+const ids = z.array(index);
+const metric = z.enum(METRIC_KEYS);
+const objective = z.enum(['edp', 'energy', 'delay']);
+const span = z.tuple([z.number(), z.number()]);
+const naming = { name: text.optional(), tags: texts.optional() };
+const launchOfRun = { runId: index, kernelIndex: index.optional() };
+
+const focus = z.object({ kind: z.enum(['kernel', 'launch', 'layer']), runId: index, index });
+const selection = z.object({ runIds: ids, focus: focus.optional() });
+
+export const shownSchema = selection.extend({
+  colors: z.record(text, index),
+  view: z.enum(VIEW_IDS),
+  metric: metric.optional(),
+});
+
+const partQuery = z.object({
+  of: z.enum(['kernels', 'layers']),
+  columns: z.array(z.object({ run: index, metric })),
+  filter: text,
+  sort: z.object({ by: z.union([z.enum(['order', 'name', 'calls']), index]), descending: z.boolean() }),
+  opened: ids,
+});
+
+const sweep = z.object({
+  ...naming,
+  workloads: z.array(z.union([text, z.object({ runId: index })])),
+  gpus: texts.optional(),
+  parameters: z.record(text, z.array(z.union([text, z.number(), z.boolean()]))).optional(),
+  coldCaches: z.boolean().optional(),
+});
+
+function job<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<Shape & { type: z.ZodLiteral<Type> }> {
+  return z.object({ ...shape, type: z.literal(type) });
+}
+
+const jobRequest = z.union([
+  job('import', { ...naming, paths: texts }),
+  job('importText', { text, name: text.optional() }),
+  job('simulate', {
+    ...naming,
+    input: z.union([z.object({ runId: index }), z.object({ path: text })]),
+    gpu: text.optional(),
+    configFiles: texts.optional(),
+    set: texts.optional(),
+    coldCaches: z.boolean().optional(),
+    kernels: text.optional(),
+    sassFile: text.optional(),
+  }),
+  job('bottlenecks', { runId: index, kernels: text.optional() }),
+  job('model', { ...naming, paths: texts }),
+  job('map', {
+    ...naming,
+    paths: texts,
+    objective: objective.optional(),
+    budgetSeconds: z.number().positive().optional(),
+    outDir: text.optional(),
+  }),
+  job('sweep', { path: text }),
+  job('sweep', { sweep }),
+  job('report', { runIds: ids, path: text }),
+  job('analyseMemory', launchOfRun),
+  job('heatMap', { ...launchOfRun, time: span.optional(), offsets: span.optional(), columns: index, rows: index }),
+  job('launchTemplate', { path: text }),
+]);
+
+/** It is only written out as JSON; simulating that file checks what it says. */
+const launchFile = z.custom<LaunchFile>((value) => typeof value === 'object' && value !== null);
+const none = z.tuple([]);
+
+export const CALL_SCHEMAS: { [Name in CallName]: z.ZodType<Parameters<Calls[Name]>> } = {
+  startSession: none,
+  saveShown: z.tuple([shownSchema]),
+  setTheme: z.tuple([z.enum(THEMES)]),
+  recentPaths: none,
+  listRuns: none,
+  updateRun: z.tuple([index, z.object({ ...naming, note: text.optional() })]),
+  trashRuns: z.tuple([ids]),
+  restoreRuns: z.tuple([ids]),
+  listSamples: none,
+  listGpus: none,
+  listParameters: none,
+  viewData: z.tuple([shownSchema.omit({ view: true })]),
+  analysis: z.tuple([ids]),
+  origins: z.tuple([ids]),
+  partPage: z.tuple([ids, partQuery, index, index]),
+  focusOnLaunch: z.tuple([selection, index]),
+  focusedLaunches: z.tuple([selection]),
+  kernelDetails: z.tuple([index, index]),
+  runJob: z.tuple([index, jobRequest]),
+  cancelJob: z.tuple([index]),
+  choosePaths: z.tuple([z.object({ title: text, kind: z.enum(['files', 'folder']), extensions: texts.optional() })]),
+  chooseSavePath: z.tuple([text]),
+  saveFile: z.tuple([text, z.instanceof(Uint8Array)]),
+  saveLaunchFile: z.tuple([text, launchFile]),
+  revealFile: z.tuple([text]),
+  openLink: z.tuple([z.url({ protocol: /^https$/ })]),
+  copyText: z.tuple([text]),
+  copyTable: z.tuple([z.array(z.array(z.union([text, z.number(), z.null()])))]),
+};

@@ -1,0 +1,74 @@
+/** The calls that read and edit runs. */
+import { chartSubject } from '../../src-shared/charts/subject';
+import { alignLaunches } from '../../src-shared/compare/align';
+import type { KernelDetails } from '../../src-shared/kernel';
+import { analyse } from '../../src-shared/selection/analysis';
+import { type PartPage, partTable } from '../../src-shared/selection/part-table';
+import { focusOn, labelScope, launchesInScope, scopeOf } from '../../src-shared/selection/scope';
+import type { Workbench } from '../workbench/workbench';
+import type { Handlers } from './ipc';
+import { RunCache } from './run-cache';
+
+type RunCall =
+  | 'listRuns'
+  | 'updateRun'
+  | 'trashRuns'
+  | 'restoreRuns'
+  | 'viewData'
+  | 'analysis'
+  | 'origins'
+  | 'partPage'
+  | 'focusOnLaunch'
+  | 'focusedLaunches'
+  | 'kernelDetails';
+
+export function runCalls(workbench: Workbench): Handlers<RunCall> {
+  const cache = new RunCache(workbench);
+  const loadDetails = (runId: number, kernelIndex: number): KernelDetails | undefined =>
+    workbench.loadKernelDetails(runId, kernelIndex);
+  /** Scrolling asks for page after page of one table. */
+  let lastTable: { key: string; table: PartPage } | undefined;
+
+  return {
+    listRuns() {
+      const summaries = workbench.listRuns();
+      cache.refresh(summaries);
+      return summaries;
+    },
+    updateRun: (id, changes) => workbench.updateRun(id, changes),
+    trashRuns: (ids) => workbench.trashRuns(ids),
+    restoreRuns: (ids) => workbench.restoreRuns(ids),
+
+    viewData({ runIds, focus, metric, colors }) {
+      const alignment = cache.alignment(runIds);
+      const scope = scopeOf(alignment, focus);
+      const subject = chartSubject(alignment, { scope, metric, colors, loadDetails });
+      return { subject, scope: labelScope(alignment, scope) };
+    },
+    analysis: (runIds) => analyse(cache.alignment(runIds), loadDetails),
+    origins: (runIds) =>
+      runIds.map((id) => {
+        const { provenance, diagnostics } = cache.run(id);
+        return { id, provenance, diagnostics };
+      }),
+    partPage(runIds, query, offset, count) {
+      const key = JSON.stringify([runIds, query]);
+      if (lastTable?.key !== key) lastTable = { key, table: partTable(cache.alignment(runIds), query) };
+      return { ...lastTable.table, offset, rows: lastTable.table.rows.slice(offset, offset + count) };
+    },
+    focusOnLaunch({ runIds, focus }, occurrence) {
+      const alignment = cache.alignment(runIds);
+      const { group } = scopeOf(alignment, focus);
+      const indices = group && alignLaunches(alignment.runs, group).at(occurrence);
+      return indices && focusOn('launch', alignment.runs, indices);
+    },
+    focusedLaunches({ runIds, focus }) {
+      const alignment = cache.alignment(runIds);
+      return launchesInScope(alignment, scopeOf(alignment, focus));
+    },
+    kernelDetails(runId, kernelIndex) {
+      const { listing, source, tables } = loadDetails(runId, kernelIndex) ?? {};
+      return { listing, source, tables };
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import { Modal } from '@mantine/core';
+import type { ReactElement } from 'react';
+import { Samples } from '../shell/samples';
+import { closeDialog, dialogs } from '../state/dialogs';
+import { useStore } from '../state/store';
+import { EditRunDialog } from './edit-run';
+import { LaunchDialog } from './launch';
+import { PasteLogDialog } from './paste-log';
+import { SearchDialog } from './search';
+import { SimulateDialog } from './simulate';
+import { SweepDialog } from './sweep';
+import { WhatIfDialog } from './what-if';
+
+export function Dialogs(): ReactElement | undefined {
+  const dialog = useStore(dialogs).at(0);
+  switch (dialog?.kind) {
+    case 'simulate':
+      return <SimulateDialog run={dialog.run} />;
+    case 'whatIf':
+      return <WhatIfDialog run={dialog.run} />;
+    case 'editRun':
+      return <EditRunDialog run={dialog.run} />;
+    case 'pasteLog':
+      return <PasteLogDialog text={dialog.text} />;
+    case 'launch':
+      return <LaunchDialog key={dialog.ptxPath} ptxPath={dialog.ptxPath} template={dialog.template} />;
+    case 'sweep':
+      return <SweepDialog />;
+    case 'search':
+      return <SearchDialog />;
+    case 'samples':
+      return (
+        <Modal opened title="Samples" size={820} onClose={closeDialog}>
+          <Samples onOpen={closeDialog} />
+        </Modal>
+      );
+  }
+}

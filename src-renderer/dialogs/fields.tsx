@@ -1,0 +1,126 @@
+/** The fields that several dialogs have. */
+import { Button, Checkbox, Group, Input, Pill, Select, SimpleGrid } from '@mantine/core';
+import { type ReactElement, useState } from 'react';
+import type { GpuDescription, GpuParameter } from '../../src-shared/gpu';
+import type { PathChoice } from '../../src-shared/ipc';
+import { call } from '../api';
+import { useCall } from '../state/queries';
+import { fileNameOf } from '../state/work';
+
+interface ListProps {
+  value: string[];
+  onChange: (value: string[]) => void;
+}
+
+interface GpuChoiceState extends ListProps {
+  presets: GpuDescription[];
+}
+
+/** The first preset is ticked until the user has chosen, unless another machine stands in for it. */
+export function useGpuChoice(hasOtherMachine = false): GpuChoiceState {
+  const { data: presets = [] } = useCall('listGpus');
+  const [chosen, onChange] = useState<string[]>();
+  return { presets, value: chosen ?? presets.slice(0, hasOtherMachine ? 0 : 1).map(({ id }) => id), onChange };
+}
+
+export function GpuChoice({ presets, value, onChange }: GpuChoiceState): ReactElement {
+  return (
+    <Checkbox.Group label="GPUs" value={value} onChange={onChange}>
+      <SimpleGrid cols={2} spacing="xs" mt={6}>
+        {presets.map(({ id, name, architecture, validated }) => (
+          <Checkbox
+            key={id}
+            value={id}
+            label={name}
+            description={`sm_${architecture}, ${validated ? 'checked against a card' : 'from published figures'}`}
+          />
+        ))}
+      </SimpleGrid>
+    </Checkbox.Group>
+  );
+}
+
+interface PathProps extends ListProps {
+  label: string;
+  description: string;
+  kinds: PathChoice['kind'][];
+  extensions?: string[];
+  /** A new choice replaces the old. */
+  single?: boolean;
+}
+
+export function PathField({ label, description, kinds, extensions, single, value, onChange }: PathProps): ReactElement {
+  async function choose(kind: PathChoice['kind']): Promise<void> {
+    const paths = await call('choosePaths', {
+      title: label,
+      kind,
+      extensions: kind === 'files' ? extensions : undefined,
+    });
+    if (paths.length > 0) onChange(single ? paths.slice(0, 1) : [...new Set([...value, ...paths])]);
+  }
+  return (
+    <Input.Wrapper label={label} description={description} labelElement="div" role="group" aria-label={label}>
+      <Group gap={6} mt={6}>
+        {value.map((path) => (
+          <Pill
+            key={path}
+            title={path}
+            withRemoveButton
+            removeButtonProps={{ 'aria-label': `Remove ${fileNameOf(path)}`, 'aria-hidden': false, tabIndex: 0 }}
+            onRemove={() => onChange(value.filter((other) => other !== path))}
+          >
+            {fileNameOf(path)}
+          </Pill>
+        ))}
+        {kinds.map((kind) => (
+          <Button key={kind} variant="default" size="compact-xs" onClick={() => void choose(kind)}>
+            Choose {kind === 'folder' ? 'a folder' : single ? 'a file' : 'files'}…
+          </Button>
+        ))}
+      </Group>
+    </Input.Wrapper>
+  );
+}
+
+interface PickerProps {
+  label: string;
+  taken: string[];
+  autoFocus?: boolean;
+  onPick: (parameter: GpuParameter) => void;
+}
+
+/** Finds one of the simulator's parameters by its key or its description. */
+export function ParameterPicker({ label, taken, autoFocus, onPick }: PickerProps): ReactElement {
+  const { data: parameters = [] } = useCall('listParameters');
+  const byKey = new Map(parameters.map((parameter) => [parameter.key, parameter]));
+  const matches = (key: string, search: string): boolean =>
+    search
+      .toLowerCase()
+      .split(/\s+/)
+      .every((word) => `${key} ${byKey.get(key)?.description}`.toLowerCase().includes(word));
+  const free = [...byKey.keys()].filter((key) => !taken.includes(key));
+  return (
+    <Select
+      // It starts empty again after each pick.
+      key={taken.length}
+      label={label}
+      placeholder="Search: L2 size, SM count, latency…"
+      data-autofocus={autoFocus}
+      searchable
+      openOnFocus={false}
+      selectFirstOptionOnChange
+      nothingFoundMessage="No parameter matches."
+      value={null}
+      data={free}
+      filter={({ search }) => free.filter((key) => matches(key, search)).map((key) => ({ value: key, label: key }))}
+      renderOption={({ option }) => (
+        <span>
+          <span className="code">{option.value}</span>
+          <br />
+          <small className="muted">{byKey.get(option.value)?.description}</small>
+        </span>
+      )}
+      onChange={(key) => parameters.filter((parameter) => parameter.key === key).forEach(onPick)}
+    />
+  );
+}

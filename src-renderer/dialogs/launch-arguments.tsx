@@ -1,0 +1,108 @@
+import { Group, NativeSelect, NumberInput, Stack, TextInput } from '@mantine/core';
+import type { ReactElement } from 'react';
+import {
+  type Argument,
+  type BufferInit,
+  type BufferSpec,
+  ELEMENT_TYPES,
+  type ElementType,
+  type Scalar,
+} from '../../src-shared/launch-file';
+
+const CONTENTS: Record<string, (type: ElementType) => BufferInit | undefined> = {
+  Zeros: () => undefined,
+  Ones: () => ({ kind: 'fill', value: 1 }),
+  '0, 1, 2…': () => ({ kind: 'iota', start: 0, step: 1 }),
+  Random: (type) => ({ kind: 'random', seed: 1, ...(type.includes('f') ? { min: -1, max: 1 } : { min: 0, max: 100 }) }),
+};
+
+function contentsOf({ type, init }: BufferSpec): string {
+  return Object.keys(CONTENTS).find((name) => CONTENTS[name](type)?.kind === init?.kind) ?? 'Zeros';
+}
+
+/** A number where it reads back as it was typed, so that "1." can be typed on and a 64-bit integer stays whole. */
+function toScalar(text: string): Scalar {
+  return String(Number(text)) === text ? Number(text) : text;
+}
+
+/** The buffers that the arguments point to. */
+export function buffersOf(args: Argument[]): string[] {
+  return args.flatMap((arg) => ('fields' in arg ? buffersOf(arg.fields) : 'buffer' in arg ? [arg.buffer] : []));
+}
+
+interface Props {
+  label: string;
+  argument: Argument;
+  buffers: BufferSpec[];
+  onChange: (argument: Argument) => void;
+  onBufferChange: (buffer: BufferSpec) => void;
+}
+
+export function ArgumentFields(props: Props): ReactElement {
+  const { label, argument, buffers, onChange, onBufferChange } = props;
+  if ('fields' in argument)
+    return (
+      <Stack gap={4}>
+        {argument.fields.map((field, at) => (
+          <ArgumentFields
+            {...props}
+            key={at}
+            label={`${label}, field ${at + 1}`}
+            argument={field}
+            onChange={(next) => onChange({ fields: argument.fields.with(at, next) })}
+          />
+        ))}
+      </Stack>
+    );
+  const typeSelect = (type: ElementType, change: (type: ElementType) => void): ReactElement => (
+    <NativeSelect
+      size="xs"
+      w={76}
+      aria-label={`Type of ${label}`}
+      data={ELEMENT_TYPES}
+      value={type}
+      onChange={(event) => change(event.currentTarget.value as ElementType)}
+    />
+  );
+  if ('value' in argument)
+    return (
+      <Group gap={6} wrap="nowrap">
+        {typeSelect(argument.type, (type) => onChange({ ...argument, type }))}
+        <TextInput
+          size="xs"
+          w={170}
+          required
+          aria-label={`Value of ${label}`}
+          value={argument.value}
+          onChange={(event) => onChange({ ...argument, value: toScalar(event.currentTarget.value) })}
+        />
+      </Group>
+    );
+  const [buffer] = buffers.filter(({ name }) => name === argument.buffer);
+  const change = (type: ElementType, contents: string): void =>
+    onBufferChange({ ...buffer, type, init: CONTENTS[contents](type) });
+  return (
+    <Group gap={6} wrap="nowrap">
+      {typeSelect(buffer.type, (type) => change(type, contentsOf(buffer)))}
+      <NumberInput
+        size="xs"
+        w={170}
+        aria-label={`Elements of ${label}`}
+        rightSectionWidth={70}
+        rightSection={<small className="muted">elements</small>}
+        min={1}
+        allowDecimal={false}
+        value={buffer.count || ''}
+        onChange={(count) => onBufferChange({ ...buffer, count: Number(count) })}
+      />
+      <NativeSelect
+        size="xs"
+        w={110}
+        aria-label={`Contents of ${label}`}
+        data={Object.keys(CONTENTS)}
+        value={contentsOf(buffer)}
+        onChange={(event) => change(buffer.type, event.currentTarget.value)}
+      />
+    </Group>
+  );
+}

@@ -1,0 +1,109 @@
+import { Button, CloseButton, Group, Select, TextInput } from '@mantine/core';
+import type { ReactElement } from 'react';
+import { formatSetting } from '../../src-shared/charts/sweep-charts';
+import type { GpuParameter } from '../../src-shared/gpu';
+import type { Configuration } from '../../src-shared/run';
+import { ParameterPicker } from './fields';
+
+export interface Override {
+  parameter: GpuParameter;
+  value: string;
+}
+
+export function asAssignments(overrides: Override[]): string[] {
+  return overrides.map(({ parameter, value }) => `${parameter.key}=${value.trim()}`);
+}
+
+export function obstacleIn(overrides: Override[]): string | undefined {
+  const empty = overrides.find(({ value }) => value.trim() === '');
+  return empty && `Give ${empty.parameter.key} a value.`;
+}
+
+interface RowProps extends Override {
+  current: Configuration[string] | undefined;
+  onChange: (value: string) => void;
+  onRemove: () => void;
+}
+
+function OverrideRow({
+  parameter: { key, type, choices, description },
+  value,
+  current,
+  onChange,
+  onRemove,
+}: RowProps): ReactElement {
+  const options = type === 'boolean' ? ['true', 'false'] : choices;
+  const number = value.trim() === '' ? NaN : Number(value);
+  const scale = (factor: number): void =>
+    onChange(String(type === 'integer' ? Math.round(number * factor) : number * factor));
+  const before = current === undefined ? '' : ` It is ${formatSetting(key, current)} now.`;
+  const field = { label: key, description: description + before, flex: 1, value, autoFocus: true };
+  const readable = Number.isFinite(number) && /[a-z]/i.test(formatSetting(key, number)) && formatSetting(key, number);
+  return (
+    <Group gap={6} align="end" wrap="nowrap">
+      {options ? (
+        <Select {...field} data={options} onChange={(choice) => onChange(choice ?? '')} />
+      ) : (
+        <>
+          <TextInput
+            {...field}
+            rightSectionWidth={84}
+            rightSection={<small className="muted">{readable}</small>}
+            onChange={(event) => onChange(event.currentTarget.value)}
+          />
+          <Button
+            variant="default"
+            size="sm"
+            px="sm"
+            aria-label={`Halve ${key}`}
+            disabled={!number}
+            onClick={() => scale(0.5)}
+          >
+            ÷2
+          </Button>
+          <Button
+            variant="default"
+            size="sm"
+            px="sm"
+            aria-label={`Double ${key}`}
+            disabled={!number}
+            onClick={() => scale(2)}
+          >
+            ×2
+          </Button>
+        </>
+      )}
+      <CloseButton size="lg" aria-label={`Leave ${key} unchanged`} onClick={onRemove} />
+    </Group>
+  );
+}
+
+interface Props {
+  /** The values that are being overridden, where there is just one set of them. */
+  current?: Configuration;
+  autoFocus?: boolean;
+  value: Override[];
+  onChange: (value: Override[]) => void;
+}
+
+export function Overrides({ current, autoFocus, value, onChange }: Props): ReactElement {
+  return (
+    <>
+      {value.map((override, at) => (
+        <OverrideRow
+          key={override.parameter.key}
+          {...override}
+          current={current?.[override.parameter.key]}
+          onChange={(text) => onChange(value.with(at, { ...override, value: text }))}
+          onRemove={() => onChange(value.toSpliced(at, 1))}
+        />
+      ))}
+      <ParameterPicker
+        label={value.length > 0 ? 'Change another value' : 'Change a value'}
+        taken={value.map(({ parameter }) => parameter.key)}
+        autoFocus={autoFocus}
+        onPick={(parameter) => onChange([...value, { parameter, value: String(current?.[parameter.key] ?? '') }])}
+      />
+    </>
+  );
+}

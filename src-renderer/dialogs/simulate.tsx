@@ -1,0 +1,88 @@
+import { Checkbox, TextInput } from '@mantine/core';
+import { type ReactElement, useState } from 'react';
+import type { RunSummary } from '../../src-shared/run';
+import { fileNameOf, simulate } from '../state/work';
+import { GpuChoice, PathField, useGpuChoice } from './fields';
+import { FormDialog } from './form-dialog';
+import { asAssignments, obstacleIn, type Override, Overrides } from './overrides';
+
+export function SimulateDialog({ run }: { run: RunSummary }): ReactElement {
+  const [overrides, setOverrides] = useState<Override[]>([]);
+  const [coldCaches, setColdCaches] = useState(false);
+  const [showsMore, setShowsMore] = useState(false);
+  const [kernels, setKernels] = useState('');
+  const [configFiles, setConfigFiles] = useState<string[]>([]);
+  const [sassFiles, setSassFiles] = useState<string[]>([]);
+  const gpuChoice = useGpuChoice(configFiles.length > 0);
+  const { presets, value: gpus } = gpuChoice;
+  const machines = [...gpus.map((gpu) => ({ gpu })), ...(configFiles.length > 0 ? [{ configFiles }] : [])];
+
+  function start(): void {
+    const common = {
+      input: { runId: run.id },
+      set: asAssignments(overrides),
+      coldCaches,
+      kernels: kernels.trim() || undefined,
+      sassFile: sassFiles.at(0),
+    };
+    void simulate(
+      machines.map((machine) => ({
+        title: `Simulating ${run.workload} on ${'gpu' in machine ? machine.gpu : fileNameOf(configFiles[0])}`,
+        request: { ...common, ...machine },
+      })),
+    );
+  }
+
+  return (
+    <FormDialog
+      title={`Simulate ${run.name}`}
+      submitLabel="Simulate"
+      obstacle={machines.length === 0 ? 'Tick a GPU.' : obstacleIn(overrides)}
+      footer={machines.length > 1 && `This makes ${machines.length} runs.`}
+      onSubmit={start}
+    >
+      <GpuChoice {...gpuChoice} />
+      <Overrides
+        current={machines.length === 1 ? presets.find(({ id }) => id === gpus[0])?.configuration : undefined}
+        value={overrides}
+        onChange={setOverrides}
+      />
+      <Checkbox
+        label="Cold caches"
+        description="Flush every cache before each kernel, as Nsight Compute does. Tick it to compare with its figures."
+        checked={coldCaches}
+        onChange={(event) => setColdCaches(event.currentTarget.checked)}
+      />
+      {showsMore ? (
+        <>
+          <TextInput
+            label="Only these launches"
+            placeholder="Numbers, ranges or a name: 1,4-6,gemm"
+            autoFocus
+            value={kernels}
+            onChange={(event) => setKernels(event.currentTarget.value)}
+          />
+          <PathField
+            label="Your own GPU"
+            description="Warpscope's YAML, or gpgpusim.config with trace.config."
+            kinds={['files']}
+            value={configFiles}
+            onChange={setConfigFiles}
+          />
+          <PathField
+            label="SASS listing"
+            description="From cuobjdump -sass: exact dependences, and the instructions' text."
+            kinds={['files']}
+            single
+            value={sassFiles}
+            onChange={setSassFiles}
+          />
+        </>
+      ) : (
+        <button type="button" className="link" onClick={() => setShowsMore(true)}>
+          More options
+        </button>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,31 @@
+import { type ReactElement, useState } from 'react';
+import type { RunSummary } from '../../src-shared/run';
+import { useCall } from '../state/queries';
+import { tickRuns } from '../state/shown';
+import { simulate } from '../state/work';
+import { FormDialog } from './form-dialog';
+import { asAssignments, obstacleIn, type Override, Overrides } from './overrides';
+
+export function WhatIfDialog({ run }: { run: RunSummary }): ReactElement {
+  const current = useCall('origins', [run.id]).data?.[0].provenance.configuration;
+  const [overrides, setOverrides] = useState<Override[]>([]);
+  const changes = overrides.filter(({ parameter, value }) => value.trim() !== String(current?.[parameter.key]));
+  function start(): void {
+    const set = asAssignments(changes);
+    tickRuns([run.id]);
+    void simulate([
+      { title: `Simulating ${run.workload} with ${set.join(', ')}`, request: { input: { runId: run.id }, set } },
+    ]);
+  }
+  return (
+    <FormDialog
+      title="What if…"
+      description={`Simulates ${run.name} again with other values. The new run appears beside it.`}
+      submitLabel="Simulate"
+      obstacle={changes.length === 0 ? 'Change a value.' : obstacleIn(overrides)}
+      onSubmit={start}
+    >
+      <Overrides current={current} autoFocus value={overrides} onChange={setOverrides} />
+    </FormDialog>
+  );
+}

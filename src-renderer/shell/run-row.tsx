@@ -1,0 +1,95 @@
+import { Checkbox } from '@mantine/core';
+import { IconAlertTriangle, IconChevronRight, IconNote } from '@tabler/icons-react';
+import type { MouseEvent, ReactElement } from 'react';
+import { formatCount, formatValue } from '../../src-shared/format';
+import type { Shown } from '../../src-shared/ipc';
+import { METRICS } from '../../src-shared/metrics';
+import type { RunSummary } from '../../src-shared/run';
+import { leadingMetric } from '../../src-shared/selection/alignment';
+import { runColor } from '../theme';
+import type { RunRow } from './run-rows';
+
+/** "simulated · 9,120 cycles" */
+function describe(run: RunSummary): string {
+  const key = leadingMetric([run]);
+  const { unit, label } = METRICS[key];
+  const value = run.metrics[key];
+  const amount = `${formatValue(value, unit)}${unit === 'count' ? ` ${label.toLowerCase()}` : ''}`;
+  return [...run.tags.map((tag) => `#${tag}`), run.kind, ...(value === undefined ? [] : [amount])].join(' · ');
+}
+
+function RunText({ run }: { run: RunSummary }): ReactElement {
+  const problems = run.status === 'partial' ? 'Partial run' : formatCount(run.problemCount, 'warning');
+  return (
+    <>
+      <span className="run-text" title={[run.name, run.device, run.format, run.note].filter(Boolean).join('\n')}>
+        <span className="ellipsis">{run.name}</span>
+        <small className="ellipsis">{describe(run)}</small>
+      </span>
+      {run.note && <IconNote size={15} className="muted" role="img" aria-label="Has a note" />}
+      {(run.status === 'partial' || run.problemCount > 0) && (
+        <IconAlertTriangle size={15} color="var(--warning)" role="img" aria-label={problems} title={problems} />
+      )}
+    </>
+  );
+}
+
+interface Props {
+  row: RunRow;
+  shown: Shown;
+  hasCursor: boolean;
+  isCollapsed: boolean;
+  place: { start: number; size: number };
+  onPoint: () => void;
+  onClick: (event: MouseEvent) => void;
+  onTick: () => void;
+  onFold: () => void;
+}
+
+export function RunRowView(props: Props): ReactElement {
+  const { row, shown, hasCursor, isCollapsed, place, onPoint, onClick, onTick, onFold } = props;
+  const tickedCount = row.runs.filter((run) => run.id in shown.colors).length;
+  const isTicked = tickedCount === row.runs.length;
+  const only = (act: () => void) => (event: MouseEvent) => {
+    event.stopPropagation();
+    act();
+  };
+  return (
+    <div
+      id={row.key}
+      className="run-row"
+      role="treeitem"
+      aria-level={row.isHeading ? 1 : 2}
+      aria-expanded={row.isHeading ? !isCollapsed : undefined}
+      aria-checked={isTicked || (tickedCount > 0 && 'mixed')}
+      data-cursor={hasCursor || undefined}
+      style={{ top: place.start, height: place.size }}
+      onMouseDown={onPoint}
+      onClick={onClick}
+    >
+      {row.isHeading && (
+        <span className="opener" data-open={!isCollapsed || undefined} onClick={only(onFold)}>
+          <IconChevronRight size={14} />
+        </span>
+      )}
+      <span className="tick" onClick={only(onTick)}>
+        <Checkbox.Indicator
+          size="xs"
+          checked={isTicked}
+          indeterminate={!isTicked && tickedCount > 0}
+          color={row.isHeading ? 'gray.6' : runColor(shown.colors[row.runs[0].id] ?? 0)}
+        />
+      </span>
+      {row.isHeading ? (
+        <>
+          <strong className="ellipsis" title={row.workload}>
+            {row.workload}
+          </strong>
+          <small title={formatCount(row.runs.length, 'run')}>{row.runs.length}</small>
+        </>
+      ) : (
+        <RunText run={row.runs[0]} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,45 @@
+import { CloseButton, Menu } from '@mantine/core';
+import { type ReactElement, useState } from 'react';
+import { runLabels } from '../../src-shared/selection/alignment';
+import { RunName } from '../components/values';
+import { runsWithIds, useRuns } from '../state/queries';
+import { shown, untickRuns } from '../state/shown';
+import { useStore } from '../state/store';
+import { RunMenuItems } from './run-menu';
+
+const MOST_CHIPS = 7;
+
+/** The ticked runs: the key to every colour in the view below. */
+export function SelectionBar(): ReactElement {
+  const { runIds, colors } = useStore(shown);
+  const [showsAll, setShowsAll] = useState(false);
+  const runs = runsWithIds(useRuns(), runIds);
+  const labels = runLabels(runs);
+  return (
+    <ul className="chips" aria-label="Ticked runs">
+      {runs.slice(0, showsAll ? undefined : MOST_CHIPS).map((run, position) => (
+        <li key={run.id} className="chip">
+          <Menu position="bottom-start">
+            <Menu.Target>
+              <button>
+                <RunName run={{ id: run.id, label: labels[position], colorSlot: colors[run.id] }} />
+                {position === 0 && runs.length > 1 && <small>baseline</small>}
+              </button>
+            </Menu.Target>
+            <Menu.Dropdown>
+              <RunMenuItems runs={[run]} />
+            </Menu.Dropdown>
+          </Menu>
+          <CloseButton size="xs" aria-label={`Untick ${labels[position]}`} onClick={() => untickRuns([run.id])} />
+        </li>
+      ))}
+      {runs.length > MOST_CHIPS && (
+        <li>
+          <button className="link" onClick={() => setShowsAll(!showsAll)}>
+            {showsAll ? 'Fewer' : `${runs.length - MOST_CHIPS} more`}
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}

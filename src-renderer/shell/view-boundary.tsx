@@ -1,0 +1,25 @@
+import { Component, type ReactNode } from 'react';
+import { Pending } from '../components/panel';
+
+interface Props {
+  /** The view is tried again when this changes. */
+  data: unknown;
+  children: ReactNode;
+}
+
+/** A view that cannot be drawn says why, and leaves the rest of the window working. */
+export class ViewBoundary extends Component<Props, { error?: Error }> {
+  override state: { error?: Error } = {};
+
+  static getDerivedStateFromError(error: Error): { error: Error } {
+    return { error };
+  }
+
+  override componentDidUpdate(before: Props): void {
+    if (this.state.error && before.data !== this.props.data) this.setState({ error: undefined });
+  }
+
+  override render(): ReactNode {
+    return this.state.error ? <Pending doing="" error={this.state.error} /> : this.props.children;
+  }
+}

@@ -1,0 +1,89 @@
+/** What each command does. */
+import { spotlight } from '@mantine/spotlight';
+import { type CommandId, COMMANDS } from '../../src-shared/commands';
+import type { RunSummary } from '../../src-shared/run';
+import { bridge, call } from '../api';
+import { dialogs, openDialog } from './dialogs';
+import { findLimits } from './limits';
+import { notifyDone } from './notify';
+import { canResimulate, canSimulate, deleteRuns, deletions, targetRun, undoDelete } from './runs';
+import { makeBaseline, setFocus, show, shown } from './shown';
+import { chooseAndOpen, exportReport } from './work';
+
+export const RUN_SEARCH_ID = 'run-search';
+
+interface Action {
+  run(): unknown;
+  /** What the user must do first, if anything. */
+  obstacle?(): string | undefined;
+}
+
+function onRun(needs: string, isFit: (run: RunSummary) => boolean, act: (run: RunSummary) => unknown): Action {
+  return {
+    obstacle: () => (targetRun(isFit) ? undefined : `Tick ${needs} first`),
+    run: () => {
+      const run = targetRun(isFit);
+      return run && act(run);
+    },
+  };
+}
+
+function onAnyRun(act: (run: RunSummary) => unknown): Action {
+  return onRun('a run', () => true, act);
+}
+
+const ACTIONS: Record<CommandId, Action> = {
+  openFiles: { run: () => chooseAndOpen('files') },
+  openFolder: { run: () => chooseAndOpen('folder') },
+  pasteLog: { run: () => openDialog({ kind: 'pasteLog', text: '' }) },
+  showSamples: { run: () => openDialog({ kind: 'samples' }) },
+  exportHtml: onAnyRun(() => exportReport('html')),
+  exportPdf: onAnyRun(() => exportReport('pdf')),
+  exportMarkdown: onAnyRun(() => exportReport('md')),
+  exportCsv: onAnyRun(() => exportReport('csv')),
+  exportJson: onAnyRun(() => exportReport('json')),
+  undoDelete: {
+    run: () => undoDelete(),
+    obstacle: () => (deletions.get().length > 0 ? undefined : 'Nothing was deleted'),
+  },
+  findRun: { run: () => document.getElementById(RUN_SEARCH_ID)?.focus() },
+  editRun: onAnyRun((run) => openDialog({ kind: 'editRun', run })),
+  makeBaseline: onAnyRun((run) => makeBaseline(run.id)),
+  deleteRuns: onAnyRun(() => deleteRuns(shown.get().runIds)),
+  simulate: onRun('a run with a SASS trace', canSimulate, (run) => openDialog({ kind: 'simulate', run })),
+  whatIf: onRun('a simulated run', canResimulate, (run) => openDialog({ kind: 'whatIf', run })),
+  findLimits: onRun('a simulated run', canResimulate, findLimits),
+  sweep: { run: () => openDialog({ kind: 'sweep' }) },
+  searchMappings: { run: () => openDialog({ kind: 'search' }) },
+  overview: { run: () => show({ view: 'overview' }) },
+  instructions: { run: () => show({ view: 'instructions' }) },
+  memory: { run: () => show({ view: 'memory' }) },
+  timing: { run: () => show({ view: 'timing' }) },
+  energy: { run: () => show({ view: 'energy' }) },
+  diagnostics: { run: () => show({ view: 'diagnostics' }) },
+  clearFocus: { run: () => setFocus(undefined) },
+  themeSystem: { run: () => call('setTheme', 'system') },
+  themeLight: { run: () => call('setTheme', 'light') },
+  themeDark: { run: () => call('setTheme', 'dark') },
+  palette: { run: () => spotlight.open() },
+};
+
+export function isAvailable(id: CommandId): boolean {
+  return ACTIONS[id].obstacle?.() === undefined;
+}
+
+export function runCommand(id: CommandId): void {
+  // A dialog is modal for the native menus too.
+  if (dialogs.get().length > 0) return;
+  const obstacle = ACTIONS[id].obstacle?.();
+  if (obstacle) notifyDone(obstacle);
+  else ACTIONS[id].run();
+}
+
+/** As this platform writes it: Ctrl+Shift+O, or ⌘⇧O. */
+export function shortcutLabel(id: CommandId): string | undefined {
+  const { shortcut } = COMMANDS[id];
+  return bridge.platform === 'darwin'
+    ? shortcut?.replace('mod+', '⌘').replace('shift+', '⇧')
+    : shortcut?.replace('mod', 'Ctrl').replace('shift', 'Shift');
+}

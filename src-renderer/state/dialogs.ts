@@ -1,0 +1,25 @@
+import type { LaunchTemplate } from '../../src-shared/launch-file';
+import type { RunSummary } from '../../src-shared/run';
+import { Store } from './store';
+
+export type Dialog =
+  | { kind: 'simulate' | 'whatIf' | 'editRun'; run: RunSummary }
+  | { kind: 'pasteLog'; text: string }
+  | { kind: 'launch'; ptxPath: string; template: LaunchTemplate }
+  | { kind: 'sweep' | 'search' | 'samples' };
+
+/** The first is open, and the others wait: several PTX files may be dropped at once. */
+export const dialogs = new Store<Dialog[]>([]);
+
+/** Where the keyboard's focus was before the first of them opened. */
+let opener: Element | null = null;
+
+export function openDialog(dialog: Dialog): void {
+  if (dialogs.get().length === 0) opener = document.activeElement;
+  dialogs.set([...dialogs.get(), dialog]);
+}
+
+export function closeDialog(): void {
+  dialogs.set(dialogs.get().slice(1));
+  if (dialogs.get().length === 0 && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+}

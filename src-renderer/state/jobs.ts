@@ -1,0 +1,79 @@
+/** The jobs that are running. */
+import type { MappingCost } from '../../src-shared/accelerator';
+import type { Events, WindowJobType } from '../../src-shared/ipc';
+import type { JobRequest, JobResult } from '../../src-shared/job-requests';
+import type { Progress } from '../../src-shared/jobs';
+import { call } from '../api';
+import { notifyError } from './notify';
+import { Store } from './store';
+
+export interface RunningJob {
+  id: number;
+  title: string;
+  request: JobRequest<WindowJobType>;
+  startedMs: number;
+  progress?: Progress;
+  secondsLeft?: number;
+  cancelling?: boolean;
+  /** Searches: each better mapping so far, by layer. */
+  improvements: Map<string, (MappingCost & { seconds: number })[]>;
+}
+
+export const jobs = new Store<RunningJob[]>([]);
+
+/** Ids stay unique across a reload of the page, which jobs outlive. */
+let lastJobId = Date.now();
+
+/** The first moments say more about starting up than about the pace. */
+const SETTLING_MS = 700;
+
+function change(id: number, changes: Partial<RunningJob>): void {
+  jobs.set(jobs.get().map((job) => (job.id === id ? { ...job, ...changes } : job)));
+}
+
+export function receiveProgress({ jobId, progress }: Events['progress']): void {
+  const job = jobs.get().find(({ id }) => id === jobId);
+  if (!job) return;
+  const { fraction, step = '', best } = progress;
+  const elapsedMs = performance.now() - job.startedMs;
+  const secondsLeft = fraction > 0 && elapsedMs > SETTLING_MS ? (elapsedMs / 1000) * (1 / fraction - 1) : undefined;
+  const trail = job.improvements.get(step) ?? [];
+  const isNew = best && (best.energyPj !== trail.at(-1)?.energyPj || best.cycles !== trail.at(-1)?.cycles);
+  const improvements = isNew ? new Map(job.improvements).set(step, [...trail, best]) : job.improvements;
+  change(jobId, { progress, secondsLeft, improvements });
+}
+
+export function cancelJob(id: number): void {
+  change(id, { cancelling: true });
+  void call('cancelJob', id);
+}
+
+/** Shows the job while it runs. There is no result if it was cancelled, or if it failed and the user has been told. */
+export async function runJob<Type extends WindowJobType>(
+  title: string,
+  typed: JobRequest<Type>,
+): Promise<JobResult<Type> | undefined> {
+  const id = ++lastJobId;
+  const request = typed as JobRequest<WindowJobType>;
+  jobs.set([...jobs.get(), { id, title, request, startedMs: performance.now(), improvements: new Map() }]);
+  try {
+    return ((await call('runJob', id, request)) ?? undefined) as JobResult<Type> | undefined;
+  } catch (error) {
+    notifyError(`${title} failed`, error);
+    return undefined;
+  } finally {
+    jobs.set(jobs.get().filter((job) => job.id !== id));
+  }
+}
+
+/** A job that fills a panel, and is dropped when the panel no longer wants it. */
+export async function queryJob<Type extends 'heatMap' | 'analyseMemory'>(
+  request: JobRequest<Type>,
+  signal: AbortSignal,
+): Promise<JobResult<Type>> {
+  const id = ++lastJobId;
+  signal.addEventListener('abort', () => void call('cancelJob', id));
+  const result = await call('runJob', id, request as JobRequest<WindowJobType>);
+  signal.throwIfAborted();
+  return result as JobResult<Type>;
+}

@@ -1,0 +1,72 @@
+import { keepPreviousData, QueryClient, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { CallName, Calls, RunOrigin, ViewData } from '../../src-shared/ipc';
+import type { RunSummary } from '../../src-shared/run';
+import type { Analysis } from '../../src-shared/selection/analysis';
+import { call } from '../api';
+import { shown } from './shown';
+import { useStore } from './store';
+
+/** What a stored run holds never changes, so nothing goes stale by itself. */
+export const queryClient = new QueryClient({
+  defaultOptions: { queries: { staleTime: Infinity, gcTime: 60_000, retry: false, networkMode: 'always' } },
+});
+
+type Result<Name extends CallName> = ReturnType<Calls[Name]>;
+
+export function callQuery<Name extends CallName>(
+  name: Name,
+  ...args: Parameters<Calls[Name]>
+): { queryKey: unknown[]; queryFn: () => Promise<Result<Name>> } {
+  return { queryKey: [name, ...args], queryFn: () => call(name, ...args) };
+}
+
+export function useCall<Name extends CallName>(
+  name: Name,
+  ...args: Parameters<Calls[Name]>
+): UseQueryResult<Result<Name>> {
+  return useQuery(callQuery(name, ...args));
+}
+
+const NO_RUNS: RunSummary[] = [];
+
+export function currentRuns(): RunSummary[] {
+  return queryClient.getQueryData<RunSummary[]>(callQuery('listRuns').queryKey) ?? NO_RUNS;
+}
+
+export function useRuns(): RunSummary[] {
+  return useCall('listRuns').data ?? NO_RUNS;
+}
+
+export function runsWithIds(runs: RunSummary[], ids: number[]): RunSummary[] {
+  const byId = new Map(runs.map((run) => [run.id, run]));
+  return ids.flatMap((id) => byId.get(id) ?? []);
+}
+
+/** All that a view is given. Every array by run is in the order of `runIds`. */
+export interface ViewProps extends ViewData {
+  runIds: number[];
+  summaries: RunSummary[];
+  analysis: Analysis;
+  origins: RunOrigin[];
+}
+
+/** The parts arrive together and the last answer stays until then, so a view never mixes two selections. */
+export function useViewProps(): UseQueryResult<ViewProps> {
+  const { runIds, focus, metric, colors } = useStore(shown);
+  const summaries = runsWithIds(useRuns(), runIds);
+  const wording = summaries.map(({ name, tags, note }) => [name, tags, note]);
+  return useQuery({
+    queryKey: ['view', runIds, focus, metric, colors, wording],
+    placeholderData: keepPreviousData,
+    structuralSharing: false,
+    enabled: runIds.length > 0 && summaries.length === runIds.length,
+    queryFn: async () => {
+      const [data, analysis, origins] = await Promise.all([
+        call('viewData', { runIds, focus, metric, colors }),
+        queryClient.fetchQuery({ ...callQuery('analysis', runIds), queryKey: ['analysis', runIds, wording] }),
+        queryClient.fetchQuery(callQuery('origins', runIds)),
+      ]);
+      return { ...data, runIds, summaries, analysis, origins };
+    },
+  });
+}

@@ -1,0 +1,61 @@
+/** Which runs are ticked, and what is shown of them. */
+import { assignColors } from '../../src-shared/charts/theme';
+import type { Shown } from '../../src-shared/ipc';
+import type { RunKind, RunSummary } from '../../src-shared/run';
+import type { Focus } from '../../src-shared/selection/scope';
+import type { ViewId } from '../../src-shared/views';
+import { Store } from './store';
+
+export const shown = new Store<Shown>({ runIds: [], colors: {}, view: 'overview' });
+
+/** The run that commands act on, where it is ticked: the one that was ticked or clicked last. */
+export const activeRunId = new Store<number | undefined>(undefined);
+
+/** The instruction that a link has led to. */
+export const markedInstruction = new Store<{ runId: number; pc: number } | undefined>(undefined);
+
+/** A measurement is the natural baseline, and a trace has no times to compare with. */
+const BASELINE_ORDER: RunKind[] = ['measured', 'simulated', 'accelerator', 'traced'];
+
+export function show(changes: Partial<Shown>): void {
+  shown.set({ ...shown.get(), ...changes });
+}
+
+export function selectRuns(ids: number[]): void {
+  const { colors, focus } = shown.get();
+  const runIds = [...new Set(ids)];
+  show({
+    runIds,
+    colors: assignColors(runIds, colors),
+    focus: focus && runIds.includes(focus.runId) ? focus : undefined,
+  });
+}
+
+export function tickRuns(ids: number[]): void {
+  activeRunId.set(ids.at(-1));
+  selectRuns([...shown.get().runIds, ...ids]);
+}
+
+export function untickRuns(ids: number[]): void {
+  selectRuns(shown.get().runIds.filter((id) => !ids.includes(id)));
+}
+
+export function makeBaseline(id: number): void {
+  selectRuns([id, ...shown.get().runIds]);
+}
+
+/** For runs that are ticked together. */
+export function baselineFirst(runs: RunSummary[]): number[] {
+  const rank = (run: RunSummary): number => BASELINE_ORDER.indexOf(run.kind);
+  return runs.toSorted((a, b) => rank(a) - rank(b) || a.id - b.id).map((run) => run.id);
+}
+
+export function setFocus(focus: Focus | undefined, view: ViewId = shown.get().view): void {
+  markedInstruction.set(undefined);
+  show({ focus, view });
+}
+
+export function showInstruction(runId: number, kernelIndex: number, pc: number): void {
+  setFocus({ kind: 'launch', runId, index: kernelIndex }, 'instructions');
+  markedInstruction.set({ runId, pc });
+}

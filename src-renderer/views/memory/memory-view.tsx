@@ -1,0 +1,103 @@
+import { useQueries } from '@tanstack/react-query';
+import { IconDatabase } from '@tabler/icons-react';
+import { type ReactElement, useMemo, useState } from 'react';
+import type { SubjectRun } from '../../../src-shared/charts/subject';
+import { launchLabel } from '../../../src-shared/charts/timeline-charts';
+import type { MemoryAnalysis, MemoryAnalysisRequest } from '../../../src-shared/memory-analysis';
+import { ChartPanels, useCharts } from '../../components/chart-panel';
+import { useLaunchDetails } from '../../components/launch-details';
+import { NoData } from '../../components/no-data';
+import { RunSelect } from '../../components/values';
+import { queryJob } from '../../state/jobs';
+import type { ViewProps } from '../../state/queries';
+import { HeatMapPanel } from './heat-map-panel';
+import { AccessPatterns, DetailTables, WorstInstructions } from './memory-tables';
+
+const MOST_TRACES = 6;
+
+/** Runs that were simulated from one trace made the same accesses, so the first stands for them all. */
+function tracesOf({
+  subject,
+  summaries,
+  origins,
+  scope,
+}: ViewProps): { run: SubjectRun; request: MemoryAnalysisRequest }[] {
+  const traced = subject.runs.flatMap((run, at) => {
+    const kernelIndex = scope.focus ? (subject.launch?.kernelIndices[at] ?? null) : undefined;
+    const { traceKind, kernelCount, metrics, workload } = summaries[at];
+    const identity = [
+      workload,
+      kernelCount,
+      metrics.warpInstructions,
+      metrics.globalLoadSectors,
+      metrics.globalStoreSectors,
+    ];
+    return traceKind && kernelIndex !== null
+      ? [{ run, request: { runId: origins[at].id, kernelIndex }, identity: identity.join() }]
+      : [];
+  });
+  return [...Map.groupBy(traced, ({ identity }) => identity).values()].map(([first]) => first).slice(0, MOST_TRACES);
+}
+
+function dataOf(results: { data?: MemoryAnalysis }[]): (MemoryAnalysis | undefined)[] {
+  return results.map((result) => result.data);
+}
+
+export function MemoryView(props: ViewProps): ReactElement {
+  const { subject, scope } = props;
+  const traces = useMemo(() => tracesOf(props), [props]);
+  const [chosenId, setChosenId] = useState<number>();
+  // One worker answers in turn, and the heat map is what the user is looking at.
+  const [hasHeatMap, setHasHeatMap] = useState(false);
+  const analyses = useQueries({
+    queries: traces.map(({ request }) => ({
+      queryKey: ['analyseMemory', request],
+      queryFn: ({ signal }: { signal: AbortSignal }) => queryJob({ type: 'analyseMemory', ...request }, signal),
+      enabled: hasHeatMap,
+    })),
+    combine: dataOf,
+  });
+  const withReuse = useMemo(() => {
+    const reuseOf = (run: SubjectRun): MemoryAnalysis['reuse'] | undefined =>
+      analyses[traces.findIndex((trace) => trace.run === run)]?.reuse;
+    return { ...subject, runs: subject.runs.map((run) => ({ ...run, reuse: reuseOf(run) })) };
+  }, [subject, traces, analyses]);
+  const charts = useCharts('memory', withReuse);
+  const details = useLaunchDetails(subject);
+
+  if (charts.length === 0 && traces.length === 0)
+    return (
+      <NoData icon={IconDatabase} title="No GPU memory traffic here" commands={['openFiles', 'showSamples']}>
+        A SASS trace, an NVBit mem_trace log or a PTX launch file fills this view, down to single accesses. GPGPU-Sim
+        logs and Nsight Compute exports give the traffic and the hit rates.
+      </NoData>
+    );
+  const chosen = Math.max(
+    traces.findIndex(({ run }) => run.id === chosenId),
+    0,
+  );
+  const trace = traces.at(chosen);
+  const analysis = analyses.at(chosen);
+  const runSelect = trace && (
+    <RunSelect label="Trace to show" runs={traces.map(({ run }) => run)} chosen={trace.run} onChange={setChosenId} />
+  );
+  return (
+    <>
+      {trace && (
+        <HeatMapPanel
+          key={JSON.stringify(trace.request)}
+          request={trace.request}
+          of={scope.focus && subject.launch ? launchLabel(subject.launch) : undefined}
+          actions={runSelect}
+          onReady={setHasHeatMap}
+        />
+      )}
+      <ChartPanels charts={charts} />
+      {subject.launch && details && (
+        <WorstInstructions launch={subject.launch} details={details} runId={trace?.run.id} />
+      )}
+      {trace && analysis && <AccessPatterns runId={trace.run.id} analysis={analysis} />}
+      {subject.launch && details && <DetailTables launch={subject.launch} details={details} />}
+    </>
+  );
+}

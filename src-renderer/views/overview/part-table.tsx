@@ -1,0 +1,160 @@
+import { Select } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import { IconCopy } from '@tabler/icons-react';
+import { type ReactElement, useCallback, useState } from 'react';
+import { METRIC_KEYS, type MetricKey, METRICS } from '../../../src-shared/metrics';
+import type { PartPage, PartQuery, PartRow } from '../../../src-shared/selection/part-table';
+import { call } from '../../api';
+import { numberColumn } from '../../components/columns';
+import { type Column, copyTable, DataTable, type Sort } from '../../components/data-table';
+import { IconButton, Panel } from '../../components/panel';
+import { Filter, Opener, toggled } from '../../components/table-panel';
+import { CellBar, Delta, KernelName, Value } from '../../components/values';
+import { callQuery, type ViewProps } from '../../state/queries';
+import { setFocus, show } from '../../state/shown';
+import { runColor } from '../../theme';
+import { headlineMetrics } from './headlines';
+
+interface Props extends ViewProps {
+  of: PartQuery['of'];
+}
+
+/** Pages overlap by half, so that the rows in view always lie within one. */
+const PAGE_STEP = 100;
+const METRICS_OF_A_LONE_RUN = 4;
+
+/** The runs that have kernels, or layers, side by side in one metric; a lone run has room for several. */
+function valueColumns({ of, subject, summaries }: Props): PartQuery['columns'] {
+  const runs = [...summaries.keys()].filter(
+    (run) => summaries[run][of === 'kernels' ? 'kernelCount' : 'layerCount'] > 0,
+  );
+  const others = runs.length === 1 ? headlineMetrics([summaries[runs[0]]], METRICS_OF_A_LONE_RUN) : [];
+  const metrics = [...new Set([subject.metric, ...others])].slice(0, METRICS_OF_A_LONE_RUN);
+  return metrics.flatMap((metric) => runs.map((run) => ({ run, metric })));
+}
+
+function valueColumn(
+  { subject: { runs } }: Props,
+  columns: PartQuery['columns'],
+  at: number,
+  page?: PartPage,
+): Column<PartRow> {
+  const { run, metric } = columns[at];
+  const kind = METRICS[metric];
+  const isCompared = at > 0 && columns[0].metric === metric;
+  const largest = Math.max(...(page?.largest ?? []).filter((_, other) => columns[other].metric === metric));
+  return {
+    ...numberColumn<PartRow>(kind.label, kind, (row) => row.values[at], isCompared ? 190 : 140),
+    run: runs.length > 1 ? runs[run] : undefined,
+    cell: ({ values, missing }) =>
+      missing[at] ? (
+        <span className="muted">not in this run</span>
+      ) : (
+        <>
+          <Value value={values[at]} kind={kind} />
+          {isCompared && <Delta baseline={values[0]} value={values[at]} kind={kind} />}
+          <CellBar share={(values[at] ?? 0) / largest} color={runColor(runs[run].colorSlot)} />
+        </>
+      ),
+  };
+}
+
+function MetricSelect({ subject, summaries }: ViewProps): ReactElement {
+  const known = METRIC_KEYS.filter(
+    (key) => key === subject.metric || summaries.some((run) => run.metrics[key] !== undefined),
+  );
+  return (
+    <Select
+      size="xs"
+      w={190}
+      aria-label="Metric to compare"
+      data={known.map((key) => ({ value: key, label: METRICS[key].label }))}
+      value={subject.metric}
+      onChange={(metric) => show({ metric: metric as MetricKey })}
+    />
+  );
+}
+
+function Table(props: Props): ReactElement {
+  const { of, runIds, scope, subject } = props;
+  const fixed: PartQuery['sort']['by'][] = of === 'kernels' ? ['name', 'calls'] : ['name'];
+  const [sort, setSort] = useState<Sort | undefined>(
+    of === 'kernels' ? { column: fixed.length, descending: true } : undefined,
+  );
+  const [filter, setFilter] = useState('');
+  const [opened, setOpened] = useState<number[]>([]);
+  const [offset, setOffset] = useState(0);
+  const onScroll = useCallback((index: number) => setOffset(index - (index % PAGE_STEP)), []);
+
+  const values = valueColumns(props);
+  const by = sort ? (fixed[sort.column] ?? sort.column - fixed.length) : 'order';
+  const query: PartQuery = { of, columns: values, filter, opened, sort: { by, descending: sort?.descending ?? false } };
+  const { data: page } = useQuery({
+    ...callQuery('partPage', runIds, query, offset, 2 * PAGE_STEP),
+    placeholderData: (previous) => (previous?.largest.length === values.length ? previous : undefined),
+    throwOnError: true,
+  });
+
+  const isFocused = (row: PartRow): boolean =>
+    row.name === scope.name &&
+    row.occurrence === scope.occurrence &&
+    (of === 'kernels' || row.focus.index === scope.focus?.index);
+  const nameColumn: Column<PartRow> = {
+    header: of === 'kernels' ? 'Kernel' : 'Layer',
+    widthPx: 200,
+    grows: true,
+    value: ({ name, occurrence }) => (occurrence === undefined ? name : `${name}, launch ${occurrence + 1}`),
+    cell: (row) => (
+      <span className="tree-cell" data-depth={row.occurrence === undefined ? 0 : 1}>
+        {row.canOpen && (
+          <Opener
+            name={row.name}
+            isOpen={opened.includes(row.key)}
+            onClick={() => setOpened(toggled(opened, row.key))}
+          />
+        )}
+        <button className="link" onClick={() => setFocus(isFocused(row) ? undefined : row.focus)}>
+          {row.occurrence === undefined ? <KernelName name={row.name} /> : `Launch ${row.occurrence + 1}`}
+        </button>
+      </span>
+    ),
+  };
+  const columns = [
+    nameColumn,
+    ...(of === 'kernels' ? [numberColumn<PartRow>('Launches', { unit: 'count' }, (row) => row.calls, 96)] : []),
+    ...values.map((_, at) => valueColumn(props, values, at, page)),
+  ];
+  const title = of === 'kernels' ? 'Kernels' : 'Layers';
+  const copy = async (): Promise<void> =>
+    copyTable(columns, (await call('partPage', runIds, query, 0, Number.MAX_SAFE_INTEGER)).rows);
+  return (
+    <Panel
+      title={title}
+      caption={`${subject.runs.length > 1 ? 'Aligned by name. ' : ''}Choose one to narrow every view to it.`}
+      wide
+      actions={
+        <>
+          <MetricSelect {...props} />
+          <Filter label={`Filter ${title}`} value={filter} onChange={setFilter} />
+          <IconButton label={`Copy ${title}`} icon={IconCopy} onClick={() => void copy()} />
+        </>
+      }
+    >
+      <DataTable
+        label={title}
+        columns={columns}
+        rowCount={page?.rowCount ?? (of === 'kernels' ? scope.kernelCount : scope.layerCount)}
+        rowAt={(index) => page?.rows[index - page.offset]}
+        sort={sort}
+        onSort={setSort}
+        onScroll={onScroll}
+        isMarked={isFocused}
+      />
+    </Panel>
+  );
+}
+
+/** Other runs make other rows and columns, so the table starts afresh. */
+export function PartTable(props: Props): ReactElement {
+  return <Table key={props.runIds.join()} {...props} />;
+}
