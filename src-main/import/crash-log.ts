@@ -1,17 +1,30 @@
 /** A log with no results in it: a tool's banner at most, and perhaps a crash. */
 import type { EngineContext, RunDraft } from '../engine';
+import { NoResultsError, UNRECOGNISED } from './errors';
+import { NVBIT_BANNER } from './marks';
 import { Preamble } from './nvbit/preamble';
 import { BARE_LOG, draftsOf } from './results';
 import type { Source } from './source';
 import { scanLog } from './text/log';
 
+/** Files that come near to a format, and what would have been read. */
+const NEAR_MISSES: [RegExp, string][] = [
+  [/^==\d+== Profiling result:/m, "nvprof's tables are read as CSV only; run it with --csv"],
+  [/Time ?\(%\) +Total Time/, 'the tables of nsys are read as CSV only; run `nsys stats --format csv`'],
+  [/^==PROF== /m, 'holds no tables of Nsight Compute; if it wrote a report, import that file'],
+  [NVBIT_BANNER, 'NVBit was loaded, but no line of instr_count, opcode_hist or mem_trace follows'],
+];
+
 export async function read(source: Source, context: EngineContext): Promise<RunDraft[]> {
   const preamble = new Preamble();
   const faults = await scanLog(source, context, preamble);
-  const underNvbit = preamble.version && faults.crashes?.length;
+  if (!faults.crashes?.length) {
+    const reason = NEAR_MISSES.find(([mark]) => mark.test(source.headText))?.[1] ?? UNRECOGNISED;
+    throw faults.damage ?? new NoResultsError(reason, { file: source.path });
+  }
   return draftsOf(
     source,
-    underNvbit ? [{ ...BARE_LOG, kind: 'traced', provenance: preamble.provenance() }] : [],
+    [preamble.version ? { ...BARE_LOG, kind: 'traced', provenance: preamble.provenance() } : BARE_LOG],
     faults,
   );
 }

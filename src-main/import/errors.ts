@@ -1,6 +1,8 @@
 import { getSystemErrorMessage } from 'node:util';
 import { InputError } from '../../src-shared/diagnostic';
 
+export const UNRECOGNISED = 'not a format that Warpscope reads';
+
 /** Nothing is wrong with the file, but it makes no run. In a folder, it is passed over. */
 export class NoResultsError extends InputError {}
 

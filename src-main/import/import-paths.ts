@@ -6,7 +6,7 @@ import type { ImportRequest } from '../../src-shared/jobs';
 import type { EngineContext } from '../engine';
 import { archiveKindOf } from './archive/kind';
 import { CRASH_LOG, type Format, type ImportResult, type Reader } from './formats';
-import { asInputError, NoResultsError } from './errors';
+import { asInputError, NoResultsError, UNRECOGNISED } from './errors';
 import { tellApart } from './naming';
 import { checkFormatName, recognise } from './recognise';
 import { openSource, type Source } from './source';
@@ -14,7 +14,7 @@ import { openSource, type Source } from './source';
 export type { ImportResult };
 
 const KERNEL_LIST = 'accel-sim-kernel-list';
-const UNRECOGNISED = 'not a format that Warpscope reads';
+
 const MAX_FILES = 200_000;
 const MAX_ARCHIVE_DEPTH = 4;
 /** Hidden folders, and what macOS adds to archives. */
@@ -113,13 +113,7 @@ class Import {
     }
     for (const taken of [identityOf(path), ...companions]) this.taken.add(taken);
     if (format.format === KERNEL_LIST) this.tracedFolders.add(dirname(path));
-    try {
-      this.add({ drafts: await reader.read(source, context) });
-    } catch (error) {
-      throw format === CRASH_LOG && error instanceof NoResultsError
-        ? new NoResultsError(UNRECOGNISED, { file: path })
-        : error;
-    }
+    this.add({ drafts: await reader.read(source, context) });
   }
 
   private repeatsKernelList(path: string, { format }: Format, companions: string[]): boolean {

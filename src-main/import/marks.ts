@@ -21,16 +21,18 @@ export const NSYS_HEADER = anyOf(
   header('Duration ?\\(.{1,4}\\)', 'CorrId'),
 );
 export const TRACER_STATS_HEADER = header('kernel[ _]mangled[ _]name', 'total_insts');
-export const GET_STATS_TITLE = /^"?-{100}"?[,;\t|]*\r?\n.*\r?\n"?(?:APPS|CFG)"?[,;\t|]/im;
+export const GET_STATS_TITLE = /^[" ]{0,4}-{100}[",;|\s]{1,20000}[^",;|\s].*\s{1,8}"?(?:APPS|CFG)[" ]{0,4}[,;\t|]/im;
 
-export const NCU_LAUNCH = /, (?:Context \d+, Stream \d+|Device \d+, CC \d+\.\d+, Invocations \d+)/;
+export const NCU_LAUNCH =
+  /, (?:Context \d+, Stream \d+|Device \d+, CC \d+\.\d+, Invocations \d+|(?<=\d\), )Invocations \d+|Block Size \d+, Grid Size \d+, (?:Device \d+, )?\d+ invocations)/;
 export const NVBIT_COUNTS = / - #thread-blocks (\d+),\s*kernel instructions (\d+), total instructions (\d+)/;
 export const NVBIT_BANNER = /NVBit \(NVidia Binary Instrumentation Tool v?([\w.-]+)\) Loaded/;
 export const NVBIT_MEMORY_TRACE = /MEMTRACE: CTX \w+ - (?:LAUNCH|.{0,60}grid_launch_id)|CTA \d+,\d+,\d+ - warp \d+ - /;
 export const GPGPU_SIM_BANNER = /\*\*\* GPGPU-Sim Simulator Version (\S+)/;
 export const GPGPU_SIM_LOG = anyOf(GPGPU_SIM_BANNER, /^\W{0,8}gpu_sim_cycle = \d/);
 export const GPGPU_SIM_POWER = /^[ \t]*kernel_avg_power = /m;
-export const MADGRAPH_LOG = /EvtsPerSec ?\[[\w+]+\][^="\n]{0,20}= |^Process +=  ?(?:EPOCH\w+|SIGMA_\w+)/m;
+export const MADGRAPH_LOG =
+  /EvtsPerSec ?\[[\w+]+\][^="\n]{0,20}= |^MatrixElemEventsPerSec += |^Process += (?:EPOCH\w+|SIGMA_\w+)/m;
 
 export const MADGRAPH_JSON = /^\s*\[\s*\{[^]*"(?:MatrixElemEventsPerSec|EvtsPerSec\[MatrixElems\][^"]{0,8})"\s*:/;
 export const KINETO = /^\s*\{[^]*"(?:traceEvents|deviceProperties)"\s*:\s*\[/;
@@ -40,7 +42,7 @@ export const TIMELOOP_FILES = {
   xml: /<boost_serialization[^]{0,200}<(?:best_mapped_)?engine\b/,
   stats: /^Level \d+\s+-+\s+=== .* ===/m,
   log: /Utilization = +[\d.]+%? \| [pf]J\/|Summary stats for best mapping/,
-  nest: /^\S+ \[[^\]\n]*\] *\r?\n(?:-+\s+\| +for \w+ in \[)/m,
+  nest: /^\S+ \[[^\]\n]*\]\s+-+\s+\| +for \w+ in \[/m,
   // With a problem or an architecture beside them, these are the input of `warpscope model`.
   yaml: /^(?![^]*\n(?:arch|architecture|problem):)(?:[^]*\n)?(?:mapping|[EA]RT(?:_summary)?):\s*\n/,
 };

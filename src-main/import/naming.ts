@@ -1,5 +1,5 @@
 /** Default names of runs and of their workloads, from where the files lie. */
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname, resolve, sep } from 'node:path';
 import type { RunContent } from '../../src-shared/run';
 
 const COMPRESSION = /(\.tar)?\.(gz|xz|zst)$|\.(tar|tgz|txz|zip)$/i;
@@ -13,7 +13,7 @@ const TOOL_WORDS = new RegExp(
       'kernelslist(_ctx_0x[0-9a-f]+)?|kernel-\\d+(-ctx_0x[0-9a-f]+)?|stats_ctx_0x[0-9a-f]+',
       'instr[_-]count([_-]bb)?|opcode[_-]hist|mem[_-]trace|nvbit|ncu|nvprof|nsys|kineto',
       'timeloop[_-](model|mapper)|accelwattch_power_report|gpgpusim_power_report.*|gpgpu-?sim|accel-?sim',
-      'raw|details|traces?|stats|launch|kernel|logs?|(ref-)?outputs?|out|results?|stdout|stderr|report|profile|input|map|[ea]rt',
+      'raw|details|traces?|stats|launch|kernel|logs?|(ref[_-])?outputs?|out|results?|stdout|stderr|report|profile|input|map|[ea]rt',
     ].join('|') +
     ')(?![a-z0-9])',
   'gi',
@@ -48,20 +48,23 @@ export function runNameOf(path: string): string {
   return workload === stem ? stem : `${workload} ${stem}`;
 }
 
-/** Adds to names that are the same what differs: the format, the file or its folder, or else a number. */
-export function tellApart(runs: Pick<RunContent, 'name' | 'format' | 'provenance'>[]): void {
-  type Run = (typeof runs)[number];
-  const fileOf = ({ provenance }: Run): string => provenance.sources[0] ?? '';
-  const traits: ((run: Run, at: number) => string)[] = [
-    ({ format }) => format,
-    (run) => stemOf(fileOf(run)),
-    (run) => basename(dirname(fileOf(run))),
-    (_, at) => String(at + 1),
-  ];
-  for (const trait of traits) {
-    for (const namesakes of Map.groupBy(runs, ({ name }) => name).values()) {
-      const values = namesakes.map(trait);
-      if (new Set(values).size > 1) namesakes.forEach((run, at) => (run.name += ` (${values[at]})`));
-    }
+type Named = Pick<RunContent, 'name' | 'format' | 'provenance'>;
+
+/** A word for each run: the formats where they differ, else the innermost part of the paths that does, else numbers. */
+function differences(runs: Named[]): string[] {
+  const traits = runs.map(({ format, provenance }) => [
+    format,
+    ...(provenance.sources[0] ?? '').split(sep).reverse().map(stemOf),
+  ]);
+  const differing = traits[0].findIndex((trait, at) => traits.some((other) => other[at] !== trait));
+  return traits.map((own, at) => own[differing] ?? String(at + 1));
+}
+
+/** Renames the runs that share a name. */
+export function tellApart(runs: Named[]): void {
+  for (const namesakes of Map.groupBy(runs, ({ name }) => name).values()) {
+    if (namesakes.length === 1) continue;
+    differences(namesakes).forEach((word, at) => (namesakes[at].name += ` (${word})`));
+    tellApart(namesakes);
   }
 }

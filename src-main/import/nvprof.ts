@@ -76,8 +76,8 @@ class NvprofTableReader implements TableReader {
 
   row(row: Row): boolean {
     const { table } = row;
-    if (/^==\d+== API calls/.test(row.cells[0])) this.apiCallsFollow = true;
-    if (/^==\d+== Profiling result/.test(row.cells[0])) this.apiCallsFollow = false;
+    if (/^=[=\d]+ API calls/.test(row.cells[0])) this.apiCallsFollow = true;
+    if (/^=[=\d]+ Profiling result/.test(row.cells[0])) this.apiCallsFollow = false;
     if (this.apiCallsFollow) return true;
     const name = row.text('Name') ?? row.text('Kernel');
     if (!name && row.isWhole && row.cells.every((cell) => /^[%A-Za-zµ/]{0,8}$/.test(cell))) table.units = row.cells;

@@ -9,8 +9,8 @@ import { type LogParser, readLog } from '../text/log';
 import type { NumberStyle } from '../text/numbers';
 import { extrasAmong, isCumulative, isPerKernel, kernelOf, metricsOf, type Statistics } from './statistics';
 
-const RULE = /^"?-{20}/;
-const HEADER = /^"?(APPS|CFG)"?[,;\t|]/i;
+const RULE = /^[" ]{0,4}-{20}/;
+const HEADER = /^[" ]{0,4}(APPS|CFG)[" ]{0,4}[,;\t|]/i;
 const AVERAGE = /^AV(--V)?G$/;
 const WHOLE_APPLICATION = 'final_kernel';
 
@@ -24,11 +24,11 @@ interface Job {
 
 /** A block is titled with the regular expression that found its values. */
 function statisticOf(title: string): string {
-  const expression = title.replace(/^"|"?[,;\t|]{0,4000}$/g, '');
+  const expression = title.replace(/^[" ]+/, '');
   const [name] = expression
     .replace(/\\s[*+]?/g, ' ')
     .replace(/[\\^]/g, '')
-    .split(/[=:]/);
+    .split(/[=:",;\t]/);
   const unit = /\\\(([\w\\/]+)\\\)/.exec(expression)?.[1].replace('\\', '');
   return unit ? `${name.trim()} (${unit})` : name.trim();
 }
@@ -54,7 +54,12 @@ function statisticsOf(rows: Map<string, string>[], numbers: NumberStyle, running
   );
 }
 
-function resultsOf({ application, configuration, cells, builds }: Job, numbers: NumberStyle): Results {
+function nameOf({ application, configuration }: Job): string {
+  return `${application} on ${configuration}`;
+}
+
+function resultsOf(job: Job, numbers: NumberStyle): Results {
+  const { application, configuration, cells, builds } = job;
   const launches = [...cells].filter(([label]) => label !== WHOLE_APPLICATION);
   const rows = launches.map(([, row]) => row);
   const runningTotals = [...(rows[0]?.keys() ?? [])].filter((name) =>
@@ -70,8 +75,7 @@ function resultsOf({ application, configuration, cells, builds }: Job, numbers: 
   const whole = [...(cells.get(WHOLE_APPLICATION) ?? [])].filter(([name]) => !isPerKernel(name));
   const [totals] = statisticsOf([new Map(whole)], numbers, []);
   const diagnostics: Diagnostic[] = [];
-  if (cells.size === 0)
-    diagnostics.push({ severity: 'warning', code: 'not-measured', message: 'The table has no values for this job.' });
+
   if (runningTotals.length > 0) {
     const message = `These rise from kernel to kernel, and were read as running totals: ${runningTotals.join(', ')}.`;
     diagnostics.push({ severity: 'info', code: 'running-totals', message });
@@ -79,7 +83,7 @@ function resultsOf({ application, configuration, cells, builds }: Job, numbers: 
   return {
     format: 'accel-sim-stats',
     kind: 'simulated',
-    name: `${application} on ${configuration}`,
+    name: nameOf(job),
     workload: application.split('/')[0],
     kernels,
     metrics: metricsOf(totals),
@@ -91,6 +95,11 @@ function resultsOf({ application, configuration, cells, builds }: Job, numbers: 
       configuration: Object.fromEntries([['application', application], ...builds]),
     },
   };
+}
+
+function jobsWithoutValues(jobs: Job[]): Diagnostic {
+  const message = `Jobs with no values failed or were never run, and make no runs (${jobs.length}). The first is ${nameOf(jobs[0])}.`;
+  return { severity: 'info', code: 'empty-jobs', message };
 }
 
 class GetStatsParser implements LogParser {
@@ -119,8 +128,12 @@ class GetStatsParser implements LogParser {
 
   finish(): Results[] {
     const { numbers } = this;
-    const runs = numbers ? [...this.jobs.values()].map((job) => resultsOf(job, numbers)) : [];
+    const { measured = [], empty = [] } = Object.groupBy(this.jobs.values(), ({ cells }) =>
+      cells.size > 0 ? 'measured' : 'empty',
+    );
+    const runs = numbers ? measured.map((job) => resultsOf(job, numbers)) : [];
     for (const run of runs) run.diagnostics?.push(...this.damaged.diagnostics());
+    if (empty.length > 0) runs[0]?.diagnostics?.push(jobsWithoutValues(empty));
     return runs;
   }
 

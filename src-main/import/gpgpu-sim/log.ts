@@ -38,6 +38,7 @@ class SimulatorLogParser implements LogParser {
     else if (name && !name.startsWith('gpgpu_simulation_')) {
       if (!mayBeCut) this.statistic(name, plainNumber(value), number);
     } else if (line.startsWith('-')) {
+      if (this.block && line.includes('END-of-Interconnect')) this.block.isWhole = true;
       this.simulation.machine.line(line);
       this.simulation.launches.line(line);
     } else if (line.startsWith('Stall:') && !mayBeCut) {

@@ -10,7 +10,7 @@ import { type Fields, hasThroughput, resultsOf } from './result-block';
 const MAX_FIELD_LINE_LENGTH = 400;
 const MAX_FIELDS = 200;
 const KEY =
-  /^(Process|Workflow summary|FP precision|Complex type|Internal loops \w+|OMP threads.*|(RanNumb|Momenta|Wavefunction) .*|Random number generation|MatrixElements compiler|HelicityComb.*|Num[A-Z]\w+.*|Total(Time|Events).*|EvtsPerSec.*|\w+EventsPerSec|(Mean|StdDev|\[Min,Max\])(Time|MatrixElem|Weight).*)$/;
+  /^(Process|Workflow summary|FP [Pp]recision|Complex type|Internal loops \w+|OMP threads.*|(RanNumb|Momenta|Wavefunction) .*|Random number generation|MatrixElements compiler|HelicityComb.*|Num[A-Z]\w+.*|Total(Time|Events).*|EvtsPerSec.*|\w+EventsPerSec|(Mean|StdDev|\[Min,Max\])(Time|MatrixElem|Weight).*)$/;
 const COMMAND = /\b(?:runExe \S+|\w*check\w*\.exe) -p (\d+) (\d+) (\d+)/;
 const HOST = /^On \S+ \[CPU: (.*?)\](?: \[GPU: (?:\d+x )?(.*)\])?/;
 /** The counters of `perf stat` are the host's, also in a GPU's run. */
@@ -33,7 +33,7 @@ class MadgraphLogParser implements LogParser {
       .trim()
       .replace(/ ?\( ?(\w{1,4})\)$/, ' ($1)');
     if (!KEY.test(key)) this.other(line);
-    else if (!mayBeCut || line.includes(')')) this.field(key, line.slice(split + 2));
+    else if (!mayBeCut || line.includes(')', split) || line.endsWith('sec^-1')) this.field(key, line.slice(split + 2));
   }
 
   finish(): Results[] {

@@ -11,6 +11,10 @@ import { Profile, ProfiledLaunch } from './profile';
 const IDENTITY_COLUMNS = [
   'ID',
   'Process ID',
+  'Process Name',
+  'Host Name',
+  'Kernel Name',
+  'Kernel Time',
   'Context',
   'Stream',
   'Device',

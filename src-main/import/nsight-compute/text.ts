@@ -13,6 +13,8 @@ const GEOMETRY = / (\(\d+, \d+, \d+\))x(\(\d+, \d+, \d+\))$/;
 const DATE = /, \d{4}-\S{2,8}-\d\d \d\d:\d\d:\d\d$/;
 const RULE = /^\s*-{3,}(?: -{3,}){2,}\s*$/;
 const ADVICE = /^\s{0,16}(OPT|INF|WRN|ERR) {2,}(.*)/;
+const WRAPPED_NAME_LENGTH = 70;
+const MAX_NAME_LENGTH = 400;
 const MAX_ADVICE_LENGTH = 2000;
 
 /** Where the name ends, the unit ends and the last column begins. */
@@ -63,7 +65,7 @@ class NcuTextParser implements LogParser {
     this.launch = new ProfiledLaunch(
       title.replace(GEOMETRY, '').replace(DATE, ''),
       geometry,
-      plainNumber(fact('Invocations')),
+      plainNumber(fact('Invocations') ?? /(\d+) invocations/.exec(facts)?.[1]),
     );
     this.profile.capability ??= fact('CC');
     [this.columns, this.advice, this.unfinishedAt] = [undefined, undefined, line];
@@ -89,6 +91,10 @@ class NcuTextParser implements LogParser {
     if (!name || name === 'Metric Name') return;
     this.tableRows++;
     const value = line.slice(valueStart).trim().split(' (', 1)[0];
+    const above = this.rows.at(-1);
+    // Older releases wrap a long name onto a line of its own.
+    if (!value && above && above[0].length >= WRAPPED_NAME_LENGTH && above[0].length < MAX_NAME_LENGTH)
+      return void (above[0] += name);
     this.numbers.observe(value);
     this.rows.push([name, line.slice(nameEnd, unitEnd).trim(), value]);
   }
@@ -98,8 +104,8 @@ class NcuTextParser implements LogParser {
     if (kind) {
       this.launch?.advise(this.section, kind, text.trim());
       [this.advice, this.unfinishedAt] = [this.launch?.advice.at(-1), undefined];
-    } else if (!/^\s{8}.*\w/.test(line)) this.advice = undefined;
-    else if (this.advice && this.advice[2].length < MAX_ADVICE_LENGTH) this.advice[2] += ` ${line.trim()}`;
+    } else if (this.advice && /^\s{8}/.test(line) && /\w/.test(line) && this.advice[2].length < MAX_ADVICE_LENGTH)
+      this.advice[2] += ` ${line.trim()}`;
   }
 }
 

@@ -104,9 +104,11 @@ export class ConsoleParser implements PartParser {
     const steps = iterations(loops.filter(({ spatial }) => !spatial));
     const unitCycles = productOf(iterations(loops), 1 / (this.layer.levels?.[0]?.instances ?? NaN));
     const isThrottled = unitCycles && utilization > 0 && unitCycles / steps > utilization + UTILIZATION_ROUNDING;
+    const { metrics } = this.layer;
+    const asFastAsAnswer = utilization === metrics?.utilization ? metrics.cycles : undefined;
     return {
-      energyPj: pjPerCompute * (this.layer.metrics?.computes ?? iterations(loops)),
-      cycles: cycles ?? (isThrottled ? Math.round(unitCycles / utilization) : steps),
+      energyPj: pjPerCompute * (metrics?.computes ?? iterations(loops)),
+      cycles: cycles ?? (isThrottled ? (asFastAsAnswer ?? Math.round(unitCycles / utilization)) : steps),
     };
   }
 }

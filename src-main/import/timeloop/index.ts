@@ -1,7 +1,7 @@
 /** Timeloop's output. The files of one execution make a layer, and neighbouring layers on one architecture make a run. */
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Level } from '../../../src-shared/accelerator';
+import type { Layer, Level } from '../../../src-shared/accelerator';
 import { totalLevels } from '../../../src-shared/level-totals';
 import type { EngineContext, RunDraft } from '../../engine';
 import { asInputError, NoResultsError } from '../errors';
@@ -49,6 +49,15 @@ function isSameArchitecture(a: Output, b: Output): boolean {
   return fewer.length > 0 && fewer.every(isIn);
 }
 
+/** Different mappings of one problem are to be compared, not added up. */
+function areAlternatives(outputs: Output[]): boolean {
+  const distinct = (trait: (layer: Layer) => unknown): number =>
+    new Set(outputs.map(({ layer }) => JSON.stringify(trait(layer)))).size;
+  return (
+    distinct(({ metrics, nest }) => [metrics.computes, nest?.[0]?.tiles]) === 1 && distinct(({ nest }) => nest) > 1
+  );
+}
+
 function parentOf({ sources }: Output): string {
   return dirname(subjectOf(sources[0]));
 }
@@ -62,7 +71,7 @@ function networksOf(outputs: Output[]): Output[][] {
       if (network) network.push(output);
       else networks.push([output]);
     }
-    return networks;
+    return networks.flatMap((layers) => (areAlternatives(layers) ? layers.map((layer) => [layer]) : [layers]));
   });
 }
 

@@ -1,0 +1,102 @@
+/** Every format as people save it, and cut and corrupted. */
+import { globSync } from 'node:fs';
+import { parse } from 'csv-parse/sync';
+import { stringify } from 'csv-stringify/sync';
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { MAX_LINE_LENGTH } from '../../src-main/import/text/lines';
+import { InputError } from '../../src-shared/diagnostic';
+import { fixture, FIXTURES, runOf, runsOf } from './reading';
+
+const NAMES = globSync('**/*.{log,txt,csv,json,xml}', { cwd: FIXTURES }).sort();
+
+const TEXT_VARIANTS = {
+  CRLF: (text) => text.replaceAll('\n', '\r\n'),
+  'a byte-order mark': (text) => `\ufeff${text}`,
+  'colour codes': (text) => text.replace(/^.+$/gm, '\x1b[1;32m$&\x1b[0m'),
+  'no last line end': (text) => text.trimEnd(),
+  'blank lines': (text) => text.replaceAll('\n', '\n\n'),
+};
+
+function resaved(text, options, cell = (value) => value) {
+  const rows = parse(text, { relax_column_count: true, relax_quotes: true, ltrim: true });
+  const width = Math.max(...rows.map((row) => row.length));
+  return stringify(
+    rows.map((row) => Array.from({ length: width }, (_, at) => cell(row[at] ?? ''))),
+    options,
+  );
+}
+
+const german = (cell) =>
+  /^[\d,]+(\.\d+)?(KB\/s)?$/.test(cell) ? cell.replace(/[.,]/g, (mark) => (mark === '.' ? ',' : '.')) : cell;
+const CSV_VARIANTS = {
+  semicolons: (text) => resaved(text, { delimiter: ';' }),
+  tabs: (text) => resaved(text, { delimiter: '\t' }),
+  'every cell quoted': (text) => resaved(text, { quoted: true, quoted_empty: true }),
+  'decimal commas': (text) => resaved(text, { delimiter: ';' }, german),
+  'title rows': (text) => `Results of Tuesday,,\n,,\n${text}`,
+};
+
+function numbersIn(value) {
+  return typeof value === 'object' && value
+    ? Object.values(value).flatMap(numbersIn)
+    : typeof value === 'number'
+      ? [value]
+      : [];
+}
+
+async function expectSalvagedOrRefused(text) {
+  const runs = await runsOf(text).catch((error) => (expect(error).toBeInstanceOf(InputError), []));
+  expect(numbersIn(runs).filter((number) => !Number.isFinite(number))).toEqual([]);
+}
+
+describe.each(NAMES)('%s', (name) => {
+  const text = fixture(name);
+  const contentOf = async (variant) =>
+    (await runsOf(variant)).map((run) => ({ ...run, diagnostics: run.diagnostics.length }));
+
+  test.each(Object.entries({ ...TEXT_VARIANTS, ...(name.endsWith('.csv') && CSV_VARIANTS) }))(
+    'reads the same with %s',
+    async (_, vary) => {
+      expect(await contentOf(vary(text))).toEqual(await contentOf(text));
+    },
+  );
+
+  test('is salvaged or refused when cut and corrupted', async () => {
+    const junk = fc.oneof(
+      fc.string({ unit: 'binary-ascii' }),
+      fc.constantFrom('"', '\n', '9'.repeat(400), 'nan', '-', '__proto__', '}', '<'),
+    );
+    const edit = fc.tuple(fc.nat(text.length), fc.oneof(fc.nat(8), fc.nat(text.length)), junk);
+    const corrupt = (edits) =>
+      edits.reduce((all, [at, length, put]) => all.slice(0, at) + put + all.slice(at + length), text);
+    const property = fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 4 }), (edits) =>
+      expectSalvagedOrRefused(corrupt(edits)),
+    );
+    await fc.assert(property, { seed: 1, numRuns: 40 });
+  });
+
+  test('does not hang on long lines', async () => {
+    const lines = [' ', ',', '-', '1', 'a ', '" ', 'kernel 1 - ', '(', '#1 a'].map((unit) =>
+      unit.repeat(100_000 / unit.length),
+    );
+    await expectSalvagedOrRefused(`${text}${lines.join('x\n')}`);
+    await expectSalvagedOrRefused(`${lines.join('x\n')}\n${text}`);
+  });
+});
+
+test("a tool's lines are found after much output of the program", async () => {
+  expect((await runOf('epoch done\n'.repeat(40_000) + fixture('ncu-raw.csv'))).kernels).toHaveLength(2);
+});
+
+test('a number that may be thousands or decimals is refused where nothing settles it', async () => {
+  await expect(runsOf('Time (%);Total Time (us);Instances;Name\n100;1,250;1;k\n')).rejects.toThrow(
+    /:2: 1,250 may hold thousands or decimals/,
+  );
+});
+
+test.each(['ncu-raw.csv', 'mem-trace.log'])('a line past the limit is refused in %s', async (name) => {
+  await expect(runsOf(fixture(name) + 'x'.repeat(MAX_LINE_LENGTH + 1))).rejects.toThrow(
+    'longer than the limit of 16 MiB',
+  );
+});
