@@ -57,7 +57,12 @@ export function runColumns<Row>(runs: RunLabel[], compared: Compared<Row>): Colu
 }
 
 /** It leads to the instruction in the listing. NVBit's memory traces name no PCs, and get no such column. */
-export function pcColumns<Row extends { pc: number }>(rows: Row[], runId: number, kernelIndexOf: (row: Row) => number): Column<Row>[] { const column: Column<Row> = {
+export function pcColumns<Row extends { pc: number }>(
+  rows: Row[],
+  runId: number,
+  kernelIndexOf: (row: Row) => number,
+): Column<Row>[] {
+  const column: Column<Row> = {
     header: 'PC',
     widthPx: 84,
     value: (row) => formatPc(row.pc),
@@ -65,9 +70,9 @@ export function pcColumns<Row extends { pc: number }>(rows: Row[], runId: number
       <button className="link code" onClick={() => showInstruction(runId, kernelIndexOf(row), row.pc)}>
         {formatPc(row.pc)}
       </button>
-),
-};
-return rows.some((row) => row.pc > 0) ? [column] : [];
+    ),
+  };
+  return rows.some((row) => row.pc > 0) ? [column] : [];
 }
 
 export function codeColumn<Row>(header: string, value: (row: Row) => string, widthPx = 220): Column<Row> {

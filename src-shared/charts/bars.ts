@@ -59,7 +59,7 @@ function barTooltip({ categories, series, scale }: Bars, stacked: boolean): Retu
 
 /** A series that is named like the axis needs no key. */
 function legendOf({ series, scale }: Bars): string[] {
- return series.map(({ name }) => name).filter((name) => name !== scale.name);
+  return series.map(({ name }) => name).filter((name) => name !== scale.name);
 }
 
 function rowAxes({ theme, widthPx }: Canvas, categories: Category[]): ReturnType<typeof categoryAxis>[] {

@@ -62,7 +62,9 @@ export function axisStyle(
 /** Thousands are prefixed too, so that 8 k is followed by 10 k. */
 export function formatAxisValue(value: number, unit: string): string {
   const isPlain = ['count', 'cycles', 'ratio'].includes(unit);
-  return isPlain && value >= 1000 && value < 10_000 && value % 100 === 0 ? `${value / 1000} k` : formatTick(value, unit);
+  return isPlain && value >= 1000 && value < 10_000 && value % 100 === 0
+    ? `${value / 1000} k`
+    : formatTick(value, unit);
 }
 
 export function valueAxis(theme: ChartTheme, scale: ValueScale): Axis {

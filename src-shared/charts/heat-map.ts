@@ -116,7 +116,12 @@ function drawHeatMap(canvas: Canvas, map: HeatMap, layers: Layer[]): Drawing {
       max: time[1],
       minInterval: 1,
       splitLine: { show: false },
-      axisLabel: { color: theme.mutedText, showMaxLabel: false, hideOverlap: true, formatter: (at) => formatTime(at, 'count') },
+      axisLabel: {
+        color: theme.mutedText,
+        showMaxLabel: false,
+        hideOverlap: true,
+        formatter: (at) => formatTime(at, 'count'),
+      },
     },
     yAxis: {
       ...axisStyle(theme, ''),

@@ -55,9 +55,10 @@ function reuseCharts(subject: ChartSubject): Chart[] {
   const bins = [...new Set(profiled.flatMap(({ reuse }) => reuse.histogram.map((bin) => bin.belowBytes)))];
   bins.sort((a, b) => a - b);
   const sizes = [...new Set(profiled.flatMap(({ reuse }) => reuse.missRatioCurve.map((point) => point.cacheBytes)))]
-.filter((bytes) => Number.isInteger(Math.log2(bytes))).sort((a, b) => a - b);
- const tickStep = Math.ceil(sizes.length / 5);
-const samplingRate = Math.min(...profiled.map(({ reuse }) => reuse.samplingRate));
+    .filter((bytes) => Number.isInteger(Math.log2(bytes)))
+    .sort((a, b) => a - b);
+  const tickStep = Math.ceil(sizes.length / 5);
+  const samplingRate = Math.min(...profiled.map(({ reuse }) => reuse.samplingRate));
   const sampled = samplingRate < 1 ? ` Estimated from ${formatPercent(samplingRate)} of the addresses.` : '';
   return [
     {
@@ -83,7 +84,14 @@ const samplingRate = Math.min(...profiled.map(({ reuse }) => reuse.samplingRate)
       caption: `The share of sector accesses that one fully associative LRU cache of each size would miss.${sampled}`,
       draw: (canvas) =>
         plot(canvas, {
-          x: { name: 'Cache size', unit: 'capacity', logBase: 2, min: sizes[0], max: sizes.at(-1), ticks: sizes.filter((_, at) => at % tickStep === 0) },
+          x: {
+            name: 'Cache size',
+            unit: 'capacity',
+            logBase: 2,
+            min: sizes[0],
+            max: sizes.at(-1),
+            ticks: sizes.filter((_, at) => at % tickStep === 0),
+          },
           y: { name: 'Miss ratio', unit: 'fraction', max: 1 },
           series: profiled.map(({ run, reuse }) => ({
             ...runKey(run, canvas.theme),

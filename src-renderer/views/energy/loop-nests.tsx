@@ -2,7 +2,7 @@ import { IconCopy } from '@tabler/icons-react';
 import type { ReactElement } from 'react';
 import type { SearchSummary } from '../../../src-shared/accelerator';
 
-import { formatCount,  formatPercent, formatValue } from '../../../src-shared/format';
+import { formatCount, formatPercent, formatValue } from '../../../src-shared/format';
 import { loopNestText } from '../../../src-shared/loop-nest';
 import { call } from '../../api';
 import { IconButton, Panel } from '../../components/panel';
@@ -16,7 +16,10 @@ function NestLine({ text }: { text: string }): ReactElement {
   const kind = !code.startsWith('for ') ? 'level' : code.includes('(spatial') ? 'spatial' : 'temporal';
   // Half the indentation of the text, since nests are deep and stand side by side.
   return (
-    <div data-kind={kind} style={kind === 'level' ? undefined : { marginLeft: `${(text.length - code.length) / 2 + 1}ch` }}>
+    <div
+      data-kind={kind}
+      style={kind === 'level' ? undefined : { marginLeft: `${(text.length - code.length) / 2 + 1}ch` }}
+    >
       {code}
     </div>
   );
@@ -49,7 +52,11 @@ export function LoopNests({ subject: { runs, layers }, scope }: ViewProps): Reac
     notifyDone('Copied');
   };
   return (
-    <Panel title="Loop nests" caption="Outermost first, with the words of each tensor that a level holds in brackets." wide>
+    <Panel
+      title="Loop nests"
+      caption="Outermost first, with the words of each tensor that a level holds in brackets."
+      wide
+    >
       <div className="tiles">
         {mapped.map(({ run, text }) => (
           <div key={run.id}>
@@ -63,7 +70,9 @@ export function LoopNests({ subject: { runs, layers }, scope }: ViewProps): Reac
             </h3>
             {run.layer?.search && <p className="muted">{describeSearch(run.layer.search)}</p>}
             <pre className="nest">
-              {text.split('\n').map((line, at) => <NestLine key={at} text={line} />)}
+              {text.split('\n').map((line, at) => (
+                <NestLine key={at} text={line} />
+              ))}
             </pre>
           </div>
         ))}

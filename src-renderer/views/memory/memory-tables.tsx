@@ -4,7 +4,7 @@ import { formatCapacity } from '../../../src-shared/format';
 import type { DetailTable } from '../../../src-shared/kernel';
 import type { MemoryAnalysis, PcStrides } from '../../../src-shared/memory-analysis';
 import type { AlignedLaunch } from '../../../src-shared/selection/scope';
-import { codeColumn, numberColumn, pcColumns,  textColumn } from '../../components/columns';
+import { codeColumn, numberColumn, pcColumns, textColumn } from '../../components/columns';
 import type { LaunchDetails } from '../../components/launch-details';
 import { TablePanel } from '../../components/table-panel';
 

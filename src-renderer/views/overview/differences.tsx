@@ -46,13 +46,16 @@ function rowsOf({ metric, runId, launch, kernels, layers, levels, stalls, pcs }:
 
 export function Differences({ analysis, subject: { runs } }: ViewProps): ReactElement | null {
   const [chosenId, setChosenId] = useState<number>();
-  const explanations = analysis.explanations.filter((one) => formatDelta(one.baseline, one.value)?.verdict !== 'same' && rowsOf(one).length > 0);
+  const explanations = analysis.explanations.filter(
+    (one) => formatDelta(one.baseline, one.value)?.verdict !== 'same' && rowsOf(one).length > 0,
+  );
   const explanation = explanations.find(({ runId }) => runId === chosenId) ?? explanations.at(0);
   if (!explanation) return null;
   const pair = [explanation.baselineId, explanation.runId].flatMap((id) => runs.filter((run) => run.id === id));
   const { label, unit } = METRICS[explanation.metric];
-  const note = explanation.stalls.length > 0 ? ' Stall reasons and instructions count warp cycles, summed over all warps.' : '';
-const explained = runs.filter((run) => explanations.some(({ runId }) => runId === run.id));
+  const note =
+    explanation.stalls.length > 0 ? ' Stall reasons and instructions count warp cycles, summed over all warps.' : '';
+  const explained = runs.filter((run) => explanations.some(({ runId }) => runId === run.id));
   return (
     <TablePanel
       title="Where the difference lies"

@@ -34,7 +34,11 @@ function FindingItem({ finding, runs }: { finding: Finding; runs: RunLabel[] }):
       <div>
         <div className="finding-head">
           <h3>{title}</h3>
-          {subject && <span className="tag code ellipsis" title={subject}>{subject}</span>}
+          {subject && (
+            <span className="tag code ellipsis" title={subject}>
+              {subject}
+            </span>
+          )}
           <span className="dots">
             {concerned.slice(0, MOST_DOTS).map((run) => (
               <RunDot key={run.id} run={run} />
@@ -71,11 +75,7 @@ export function Findings({ analysis: { findings }, subject: { runs } }: ViewProp
     <Panel title="Findings" wide actions={more}>
       <ul className="findings">
         {findings.slice(0, showsAll ? undefined : FIRST_SHOWN).map((finding, at) => (
-          <FindingItem
-            key={at}
-            finding={finding}
-            runs={runs}
-          />
+          <FindingItem key={at} finding={finding} runs={runs} />
         ))}
       </ul>
     </Panel>

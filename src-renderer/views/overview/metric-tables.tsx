@@ -25,7 +25,8 @@ export function MetricTable({ subject: { runs }, scope }: ViewProps): ReactEleme
   const hint = scope.occurrence === undefined && extras.length === 0 && scope.kernelCount > 0;
   return (
     <TablePanel
-      title="All metrics" wide={runs.length > 1}
+      title="All metrics"
+      wide={runs.length > 1}
       caption={
         hint
           ? "A profiler's own counters join these when one launch is in focus."

@@ -50,7 +50,8 @@ export function Settings({ analysis: { configuration }, origins, subject }: View
       columns={[{ ...textColumn<ConfigurationRow>('Setting', (row) => row.key), widthPx: 240 }, ...columns]}
       rows={rows}
       searchText={(row) => row.key}
-      visibleRows={10} wide={subject.runs.length > 1}
+      visibleRows={10}
+      wide={subject.runs.length > 1}
       fixedOrder
     />
   );
