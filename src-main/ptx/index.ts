@@ -59,6 +59,10 @@ function execute(
   return { kernel: { name: header.name, displayName, ...profile, details }, trace, fault };
 }
 
+function inputFilesOf(document: LaunchDocument): string[] {
+  return document.file.buffers.flatMap(({ init }) => (init?.kind === 'file' ? [document.resolve(init.path)] : []));
+}
+
 function copiesOf(buffers: DeviceBuffer[]): HostCopy[] {
   return buffers
     .filter(({ init }) => init)
@@ -103,7 +107,7 @@ export async function executeLaunchFile(
     layers: [],
     levels: [],
     diagnostics: [...faults, ...reportOutput(device.output)],
-    provenance: { sources: [document.path, file], tool: `PTX ${module.version}, executed by Warpscope` },
+    provenance: { sources: [document.path, file, ...inputFilesOf(document)], tool: `PTX ${module.version}, executed by Warpscope` },
     trace: { kind: 'sass', kernels: traces, copies: copiesOf(buffers) },
   };
 }

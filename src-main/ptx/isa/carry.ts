@@ -5,15 +5,16 @@ import type { Operand } from '../syntax/tree';
 import { bitsOf, isSigned } from '../syntax/types';
 import type { InstructionTable, Semantics } from './table';
 
-/** Of the flag and the unsigned sources: a result that may be negative, or one bit too long. */
+/** Of the flag and the unsigned sources: a result that may be one bit too long. */
 type Total = (flag: bigint, a: bigint, b: bigint, c: bigint) => bigint;
 
 function withCarry(sourceCount: number, totalOf: (site: Site) => Total): Semantics {
   return (site) => {
     const bits = bitsOf(site.type);
+    const { name } = site.instruction;
     const flag: Operand = { kind: 'register', register: site.symbols.carry };
     const inputs = site.sources(Array<string>(sourceCount).fill(`u${bits}`));
-    inputs.unshift(site.instruction.name.endsWith('c') ? site.source(flag, 'pred') : site.constant(0, 'pred'));
+    inputs.unshift(name.endsWith('c') ? site.source(flag, 'pred') : site.constant(Number(name === 'sub'), 'pred'));
     const total = totalOf(site);
     const whole = (carry: number, a: number, b: number, c = 0): bigint =>
       total(BigInt(carry), BigInt(a), BigInt(b), BigInt(c));
@@ -26,6 +27,11 @@ function withCarry(sourceCount: number, totalOf: (site: Site) => Total): Semanti
   };
 }
 
+/** The card adds the complement, so its flag is set where there is no borrow. NVIDIA's 128-bit division relies on that. */
+function subtract({ type }: Site): Total {
+  return (flag, a, b) => a + BigInt.asUintN(bitsOf(type), ~b) + flag;
+}
+
 function multiplyAdd(site: Site): Total {
   const bits = bitsOf(site.type);
   const shift = BigInt(site.choose({ lo: 0, hi: bits }));
@@ -35,6 +41,6 @@ function multiplyAdd(site: Site): Total {
 
 export const CARRY: InstructionTable = {
   '{add,addc}.*.{s,u}{32,64}': withCarry(2, () => (flag, a, b) => a + b + flag),
-  '{sub,subc}.*.{s,u}{32,64}': withCarry(2, () => (flag, a, b) => a - b - flag),
+  '{sub,subc}.*.{s,u}{32,64}': withCarry(2, subtract),
   '{mad,madc}.*.{s,u}{32,64}': withCarry(3, multiplyAdd),
 };

@@ -10,7 +10,7 @@ import type { InstructionTable, Semantics } from './table';
 
 type Test = (a: number, b: number) => boolean;
 
-const COMPARISONS: Record<string, Test> = {
+export const COMPARISONS: Record<string, Test> = {
   eq: (a, b) => a === b,
   ne: (a, b) => a < b || a > b,
   lt: (a, b) => a < b,

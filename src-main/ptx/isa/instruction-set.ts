@@ -18,11 +18,13 @@ import { WARPGROUP_MATRIX } from './matrix/warpgroup-matrix';
 import { MBARRIER } from './mbarrier';
 import { MOVE } from './move';
 import { OpcodeTable } from './opcode-table';
+import { VIDEO } from './video';
 
 const SEMANTICS = new OpcodeTable([
   INTEGER,
   CARRY,
   BITS,
+  VIDEO,
   FLOAT,
   COMPARE,
   CONVERT,

@@ -4,7 +4,7 @@ import { isType } from '../syntax/types';
 /** The most modifiers that a key has before its `*`. */
 const MAX_NAMED = 3;
 
-function expandChoices(key: string): string[] {
+export function expandChoices(key: string): string[] {
   const [, before, choices, after] = /^(.*?)\{(.*?)\}(.*)$/.exec(key) ?? [];
   return choices === undefined ? [key] : choices.split(',').flatMap((choice) => expandChoices(before + choice + after));
 }

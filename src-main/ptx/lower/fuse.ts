@@ -16,10 +16,6 @@ interface Fusion {
 const LOGIC = /^(and|or|xor|not)\.b(16|32)$/;
 
 const FUSIONS: Fusion[] = [
-  // Without a rounding mode, PTX allows a product and a sum to be contracted.
-  { producer: /^mul(\.ftz)?\.f32$/, consumer: /^(add|sub)(\.ftz)?\.f32$/, recipe: 'FFMA', maxReads: 3 },
-  { producer: /^mul\.f64$/, consumer: /^(add|sub)\.f64$/, recipe: 'DFMA', maxReads: 6 },
-  { producer: /^mul\.b?f16(x2)?$/, consumer: /^(add|sub)\.b?f16(x2)?$/, recipe: 'HFMA2', maxReads: 3 },
   { producer: /^mul\.wide\..32$/, consumer: /^add\..64$/, recipe: 'IMAD.WIDE', maxReads: 4, repeats: true },
   { producer: /^shl\.b64$/, consumer: /^add\..64$/, recipe: 'LEA/LEA.HI.X', maxReads: 4, repeats: true },
   { producer: /^mul\.lo\..32$/, consumer: /^(add|sub)\..32$/, recipe: 'IMAD', maxReads: 3 },

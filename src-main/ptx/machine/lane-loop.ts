@@ -58,7 +58,7 @@ class PortSource {
     const { id, port } = this;
     if (port.type === 'pred') return `(bits${id} >>> lane) & 1`;
     const element = `view${id}[${this.index()}]`;
-    return isHalf(port.type) ? `values${id}[${element}]` : element;
+    return (port.negated ? '-' : '') + (isHalf(port.type) ? `values${id}[${element}]` : element);
   }
 
   write(value: string): string {

@@ -10,6 +10,7 @@ export interface Port {
   /** Bytes from lane to lane. 0 for a value that all share, and for a predicate, which is one mask. */
   stride: number;
   inMemory: boolean;
+  /** Read as its logical or arithmetic negation. */
   negated: boolean;
 }
 

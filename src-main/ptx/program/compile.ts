@@ -4,6 +4,7 @@ import { compileInstruction } from '../isa/instruction-set';
 import type { Device } from '../machine/device';
 import type { Instruction, Operand, PtxFunction, Variable } from '../syntax/tree';
 import { alignUp } from '../syntax/types';
+import { contract } from './contract';
 import { buildSegments } from './flow';
 import type { Program, Routine, Step } from './model';
 import { Site, Unsupported } from './site';
@@ -72,7 +73,7 @@ function compileSteps(symbols: RoutineSymbols, problems: Map<string, number>): S
     position: last?.position,
     keepRolled: false,
   };
-  return [...instructions, closing].flatMap((instruction) => {
+  return [...contract(instructions), closing].flatMap((instruction) => {
     try {
       return [compileStep(instruction, symbols)];
     } catch (error) {

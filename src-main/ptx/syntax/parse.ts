@@ -56,7 +56,7 @@ function readFile(tokens: Tokens, { files }: Module): void {
 }
 
 function readTarget(tokens: Tokens, module: Module): void {
-  do module.architecture ||= Number(/^(?:sm|compute)_(\d+)/.exec(tokens.name())?.[1] ?? 0);
+  do module.architecture = Number(/^(?:sm|compute)_(\d+)/.exec(tokens.name())?.[1] ?? module.architecture);
   while (tokens.accept(','));
 }
 

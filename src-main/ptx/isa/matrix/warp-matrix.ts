@@ -11,6 +11,8 @@ import type { InstructionTable, Semantics } from '../table';
 import { Fragment, type Role, shapeOf, TILE_ROWS } from './fragment';
 import { warpProductOpcodes } from './opcodes';
 import { A, B, C, productOf } from './product';
+import { multiplyInQuadPairs } from './quad-pairs';
+import { sparseMatrix } from './sparse';
 import { joinWarp, moveTiles, TILE_ROW_BYTES, tileOpcode } from './tiles';
 
 const multiply: Semantics = (site) => {
@@ -18,15 +20,17 @@ const multiply: Semantics = (site) => {
   // `wmma` leaves out the types of A and B when they are f16.
   const [dType, aType, bType, cType] = site.types.length === 2 ? site.types.toSpliced(1, 0, 'f16', 'f16') : site.types;
   if (!cType) site.fail('it needs four types');
+  if (shape.k === 4 && aType === 'f16') return multiplyInQuadPairs(site);
+  const isSparse = site.pick(['sp', 'sp::ordered_metadata']) !== undefined;
   site.has('row');
   site.has('col');
   joinWarp(site);
-  const a = new Fragment(site, site.operand(1), 'source', 'a', shape, aType);
+  const a = isSparse ? sparseMatrix(site, shape, aType) : new Fragment(site, site.operand(1), 'source', 'a', shape, aType);
   const b = new Fragment(site, site.operand(2), 'source', 'b', shape, bType);
   const c = new Fragment(site, site.operand(3), 'source', 'accumulator', shape, cType);
   const d = new Fragment(site, site.operand(0), 'target', 'accumulator', shape, dType);
   const addProduct = productOf(site, shape);
-  site.usage.opcodes = warpProductOpcodes(shape, aType, dType);
+  site.usage.opcodes = warpProductOpcodes({ ...shape, k: isSparse ? shape.k / 2 : shape.k }, aType, dType);
   return (warp) => {
     a.read(warp, A);
     b.read(warp, B);
@@ -124,7 +128,6 @@ class Transfer {
 
 export const WARP_MATRIX: InstructionTable = {
   '{mma,wmma.mma}.*': multiply,
-  'mma.{sp,sp::ordered_metadata}.*': (site) => site.fail('sparse matrices are not supported'),
   'wmma.load.*': (site) => new Transfer(site, site.choose<Role>({ a: 'a', b: 'b', c: 'accumulator' }), false).run(),
   'wmma.store.d.*': (site) => new Transfer(site, 'accumulator', true).run(),
 };
