@@ -5,13 +5,12 @@
  */
 import type { MappingCost } from '../../../src-shared/accelerator';
 import { sum } from '../../../src-shared/collections';
-import { CostScale, Frame, routeOf } from './frame';
+import { Frame, routeOf } from './frame';
 import { FrameTree, type FrameNode } from './frame-tree';
 import { Heap } from './heap';
-import { ENERGY } from './measures';
 import { NestSearch } from './nest-search';
 import { Placement } from './placement';
-import type { SearchState } from './search-state';
+import { admittedBound, type SearchState } from './search-state';
 
 /** Past this many waiting nodes the search goes depth first, which bounds its memory. */
 const MAX_WAITING = 1_000_000;
@@ -114,32 +113,13 @@ export class FrameSearch {
       placement,
       keepers.map((set, tensor) => routeOf(placement, tensor, set)),
     );
-    const bound = this.tightBound(frame);
+    const bound = admittedBound(this.state, frame, (measure, limit) =>
+      this.state.costToGo.ofFrame(frame, measure, limit),
+    );
     if (!bound) return;
     this.searched.add(key);
     const before = incumbent.best;
     if (!new NestSearch(this.state, frame, nestLimit).run()) this.unfinished.push({ bound, spreads, keepers });
     if (incumbent.best !== before) this.neighbours = this.neighboursOf({ spreads, keepers });
-  }
-
-  /** Undefined where the frame cannot beat the best. */
-  private tightBound(frame: Frame): MappingCost | undefined {
-    const { costToGo, incumbent, trackedMeasures, space } = this.state;
-    const scale = new CostScale(frame.placement);
-    const least = [...frame.least];
-    const survives = (measure: number, streamsCost: number): boolean => {
-      least[measure] = Math.max(least[measure], streamsCost - frame.savings[measure]);
-      return incumbent.admits(scale.costOf(least));
-    };
-    if (!survives(ENERGY, 0)) return undefined;
-    // Outside the innermost fan-out, other frames have mostly worked the bound out already.
-    const firstFanout = space.levels.findIndex(({ spreads }) => spreads.length > 1);
-    for (let level = space.levels.length - 2; level >= Math.max(firstFanout, 1); level--) {
-      if (frame.keeps[level] === 0) continue;
-      const inner = sum(frame.streams, (stream) => (stream.child < level ? stream.leastCost(ENERGY) : 0));
-      if (!survives(ENERGY, inner + costToGo.ofOuterStreams(frame, ENERGY, level))) return undefined;
-    }
-    for (const measure of trackedMeasures) if (!survives(measure, costToGo.ofFrame(frame, measure))) return undefined;
-    return scale.costOf(least);
   }
 }

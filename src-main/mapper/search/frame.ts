@@ -84,6 +84,7 @@ export class CostScale {
 
 export class Frame {
   readonly streams: Stream[];
+  readonly scale: CostScale;
   /** By level, the tensors that it keeps. */
   readonly keeps: number[];
   /** By level, what the spatial and the fixed temporal loops outside it take of the problem, as a shape. */
@@ -97,6 +98,7 @@ export class Frame {
     readonly routes: Route[],
   ) {
     const { levels, measures } = placement.space;
+    this.scale = new CostScale(placement);
     this.streams = routes.flatMap((route) => route.streams);
     this.keeps = levels.map((_, level) =>
       routes.reduce((keeps, route, tensor) => keeps | (((route.keepers >> level) & 1) << tensor), 0),

@@ -29,7 +29,7 @@ export class Incumbent {
   private bestTieBreak = Infinity;
 
   constructor(
-    objective: Objective,
+    private readonly objective: Objective,
     private readonly onImprovement: (cost: MappingCost) => void,
   ) {
     const [score, tieBreak = score] = SCORES[objective];
@@ -52,6 +52,18 @@ export class Incumbent {
     const score = this.score(bound);
     if (score < this.bestScore * (1 - TOLERANCE)) return true;
     return score <= this.bestScore && this.tieBreak(bound) < this.bestTieBreak * (1 - TOLERANCE);
+  }
+
+  /** An energy from which on `admits` refuses a mapping of so many cycles. */
+  energyLimit(cycles: number): number {
+    if (!this.best) return Infinity;
+    if (this.isTracingFront)
+      return (
+        (this.front.findLast((point) => point.cycles <= cycles * FRONT_SPACING)?.energyPj ?? Infinity) / FRONT_SPACING
+      );
+    const { cost } = this.best;
+    if (this.objective === 'delay') return cycles < cost.cycles ? Infinity : cost.energyPj;
+    return this.objective === 'edp' ? (cost.energyPj * cost.cycles) / cycles : cost.energyPj;
   }
 
   offer(mapping: Mapping, { energyPj, cycles }: MappingCost): void {

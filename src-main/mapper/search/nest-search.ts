@@ -8,9 +8,9 @@ import { has, maskOf, type MappedLoop } from '../design';
 import { divisorsOf } from '../divisors';
 import type { Stage } from './cost-to-go';
 import { mix } from './fingerprint';
-import { CostScale, type Frame } from './frame';
+import type { Frame } from './frame';
 import { priceLayouts } from './price-layouts';
-import type { SearchState } from './search-state';
+import { admittedBound, type SearchState } from './search-state';
 import { Stream } from './stream';
 import { Tally } from './tally';
 
@@ -47,7 +47,6 @@ function shadowStreams({ streams, placement }: Frame): Stream[] {
 }
 
 export class NestSearch {
-  private readonly scale: CostScale;
   private readonly shadows: Stream[];
   private readonly seen = new Set<number>();
   private readonly stages = new Map<number, Stage>();
@@ -57,7 +56,6 @@ export class NestSearch {
     private readonly frame: Frame,
     private nestsLeft: number,
   ) {
-    this.scale = new CostScale(frame.placement);
     this.shadows = shadowStreams(frame);
   }
 
@@ -186,20 +184,12 @@ export class NestSearch {
 
   /** Undefined where the nest cannot lead to a better mapping. */
   private boundOf(nest: Nest): MappingCost | undefined {
-    const { incumbent, trackedMeasures } = this.state;
-    const least = [...this.frame.least];
-    let bound: MappingCost | undefined;
-    for (const measure of trackedMeasures) {
-      least[measure] = Math.max(least[measure], this.leastOf(nest, measure));
-      bound = this.scale.costOf(least);
-      if (!incumbent.admits(bound)) return undefined;
-    }
-    return bound;
+    return admittedBound(this.state, this.frame, (measure, limit) => this.leastOf(nest, measure, limit));
   }
 
-  private leastOf(nest: Nest, measure: number): number {
+  private leastOf(nest: Nest, measure: number, limit: number): number {
     const { costToGo, space } = this.state;
-    let sum = -this.frame.savings[measure];
+    let sum = 0;
     let restingKey = 0;
     for (const tally of nest.tallies) {
       if (this.shadows.includes(tally.stream)) continue;
@@ -212,7 +202,7 @@ export class NestSearch {
       const resting = nest.tallies.filter(({ phase, stream }) => phase === 'resting' && !this.shadows.includes(stream));
       return costToGo.stageOf(this.frame, measure, nest.level, resting);
     });
-    return sum + costToGo.from(stage, nest.shape);
+    return sum + costToGo.from(stage, nest.shape, limit - sum);
   }
 
   private price(whole: Nest): void {

@@ -45,7 +45,7 @@ export interface SearchObserver {
 
 /** However small the budget, the search has this long to find its first mapping. */
 const FIRST_MAPPING_SECONDS = 20;
-const FRONT_TICKS = 100_000;
+const FRONT_TICKS = 30_000;
 const REPORT_EVERY_SECONDS = 0.1;
 
 function runsToEnd(frames: FrameSearch): boolean {

@@ -1,5 +1,7 @@
+import type { MappingCost } from '../../../src-shared/accelerator';
 import type { Clock } from './clock';
 import { CostToGo } from './cost-to-go';
+import type { Frame } from './frame';
 import type { Incumbent } from './incumbent';
 import { Layouts } from './layouts';
 import { ENERGY } from './measures';
@@ -19,4 +21,25 @@ export interface SearchState {
 export function startSearch(space: Space, clock: Clock, incumbent: Incumbent): SearchState {
   const costToGo = new CostToGo(space, clock);
   return { space, clock, incumbent, costToGo, layouts: new Layouts(space, clock), trackedMeasures: new Set([ENERGY]) };
+}
+
+/**
+ * The least that a part of a frame can cost, or undefined where that cannot beat the best. `streamsCost` bounds the sum
+ * of its streams in a measure, and need not be tight from `limit` up.
+ */
+export function admittedBound(
+  { incumbent, trackedMeasures }: SearchState,
+  frame: Frame,
+  streamsCost: (measure: number, limit: number) => number,
+): MappingCost | undefined {
+  const least = [...frame.least];
+  let bound = frame.scale.costOf(least);
+  for (const measure of trackedMeasures) {
+    if (!incumbent.admits(bound)) return undefined;
+    const slack = measure === ENERGY ? incumbent.energyLimit(bound.cycles) - bound.energyPj : Infinity;
+    const saving = frame.savings[measure];
+    least[measure] = Math.max(least[measure], streamsCost(measure, least[measure] + saving + slack) - saving);
+    bound = frame.scale.costOf(least);
+  }
+  return incumbent.admits(bound) ? bound : undefined;
 }
