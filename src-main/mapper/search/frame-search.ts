@@ -108,7 +108,7 @@ export class FrameSearch {
     const key = `${nestLimit} ${spreads.map((spread) => spread.shape).join()} ${keepers.join()}`;
     if (this.searched.has(key)) return;
     clock.tick(TICKS_PER_FRAME);
-    const placement = new Placement(space, spreads);
+    const placement = new Placement(space, spreads, this.state.layouts);
     const frame = new Frame(
       placement,
       keepers.map((set, tensor) => routeOf(placement, tensor, set)),

@@ -1,7 +1,9 @@
 import { entryOf } from '../../../src-shared/collections';
-import { has, type Layout } from '../design';
+import { has, type Layout, type Term } from '../design';
+import { divisorsOf } from '../divisors';
 import { ChildMesh } from '../model/child-mesh';
 import type { Clock } from './clock';
+import { mix } from './fingerprint';
 import type { Space } from './space';
 import { layoutsOf, type Spread } from './spreads';
 import { gcd } from './tensor-reuse';
@@ -9,7 +11,8 @@ import { gcd } from './tensor-reuse';
 /** The layouts of the spreads that the search comes to look at closely, and what they allow. */
 export class Layouts {
   private readonly bySpread = new Map<Spread, Layout[]>();
-  private readonly fewestGroups = new Map<string, number>();
+  private readonly groupsByShape = new Map<number, number>();
+  private readonly groupsBySteps = new Map<string, number>();
 
   constructor(
     private readonly space: Space,
@@ -25,37 +28,71 @@ export class Layouts {
 
   /**
    * Where a level's children bypass a tensor, the model credits the average multicast among those that links leave
-   * unserved. This is the fewest groups that such an average can stand for, over every layout and move.
+   * unserved. This is the fewest groups that such an average can stand for, over every layout and move, and for children's
+   * tiles of one shape or, with `orSmaller`, of any shape that divides it.
    */
-  leastGroups(level: number, spread: Spread, tensor: number, childShape: number): number {
-    const { lattice, reuse, design } = this.space;
-    const { plain, windows, strides } = reuse[tensor];
-    // Only the ratio of two steps within one window decides which offsets meet.
-    const steps = spread.factors.map(() => 1);
-    for (const [a, b] of windows.filter((window) => window.every((term) => spread.factors[term.dimension] > 1))) {
-      const [stepA, stepB] = [a, b].map(({ dimension }) => lattice.extent(childShape, dimension));
-      steps[a.dimension] = stepA / gcd(stepA, stepB);
-      steps[b.dimension] = stepB / gcd(stepA, stepB);
-    }
-    return entryOf(this.fewestGroups, `${level} ${spread.shape} ${tensor} ${steps.join()}`, () => {
-      const meshWidth = design.architecture.levels[level].fanoutX;
-      let least = spread.children;
-      for (const layout of this.of(level, spread)) {
-        this.clock.tick(spread.children);
-        const spatial = layout.spatial.map(({ dimension, bound }) => ({ dimension, bound, step: steps[dimension] }));
-        const mesh = new ChildMesh({ spatial, strides, meshWidth, hasMulticast: true });
-        // A temporal loop never moves a tile by less than the whole mesh along a plain dimension.
-        const slidingStrides = strides.map((stride, dimension) => (has(plain, dimension) ? 0 : stride));
-        const sliding = new Set(
-          new ChildMesh({ spatial, strides: slidingStrides, meshWidth, hasMulticast: false }).neighbourMoves(),
+  leastGroups(level: number, spread: Spread, tensor: number, childShape: number, orSmaller: boolean): number {
+    const { lattice, reuse } = this.space;
+    const { factors } = spread;
+    const diagonals = reuse[tensor].windows.filter(([a, b]) => factors[a.dimension] > 1 && factors[b.dimension] > 1);
+    let key = mix(0, (spread.shape * 32 + level) * 16 + tensor * 2 + Number(orSmaller));
+    for (const [a, b] of diagonals)
+      key = mix(mix(key, lattice.extent(childShape, a.dimension)), lattice.extent(childShape, b.dimension));
+
+    return entryOf(this.groupsByShape, key, () => {
+      const stepsOf = ({ dimension, coefficient }: Term): number[] => {
+        const extent = lattice.extent(childShape, dimension);
+        return (orSmaller ? divisorsOf(extent) : [extent]).map((each) => each * coefficient);
+      };
+      let choices = [factors.map(() => 1)];
+      for (const [a, b] of diagonals) {
+        const pairs = stepsOf(a).flatMap((stepA) =>
+          stepsOf(b).map((stepB) => simplestSteps(stepA, factors[a.dimension], stepB, factors[b.dimension])),
         );
-        least = Math.min(least, mesh.groups);
-        for (const move of mesh.neighbourMoves().filter((each) => each !== 0 && sliding.has(each))) {
-          const { groups, children } = mesh.servedByNeighbours(move);
-          least = Math.min(least, (mesh.children * (mesh.groups - groups)) / (mesh.children - children));
-        }
+        choices = choices.flatMap((steps) =>
+          pairs.map(([stepA, stepB]) => steps.with(a.dimension, stepA).with(b.dimension, stepB)),
+        );
       }
-      return least;
+      const groupsWith = (steps: number[]): number =>
+        entryOf(this.groupsBySteps, `${level} ${spread.shape} ${tensor} ${steps.join()}`, () =>
+          this.tryLayouts(level, spread, tensor, steps),
+        );
+      return choices.reduce((least, steps) => Math.min(least, groupsWith(steps)), Infinity);
     });
   }
+
+  /** `steps` are along ranks, so they include the coefficients. */
+  private tryLayouts(level: number, spread: Spread, tensor: number, steps: number[]): number {
+    const { plain, windows, strides: ofTensor } = this.space.reuse[tensor];
+    const strides = [...ofTensor];
+    for (const { dimension, coefficient } of windows.flat()) strides[dimension] /= coefficient;
+    const slidingStrides = strides.map((stride, dimension) => (has(plain, dimension) ? 0 : stride));
+    const meshWidth = this.space.design.architecture.levels[level].fanoutX;
+    let least = spread.children;
+    for (const layout of this.of(level, spread)) {
+      this.clock.tick(spread.children);
+      const spatial = layout.spatial.map(({ dimension, bound }) => ({ dimension, bound, step: steps[dimension] }));
+      const mesh = new ChildMesh({ spatial, strides, meshWidth, hasMulticast: true });
+      // A temporal loop never moves a tile by less than the whole mesh along a plain dimension.
+      const sliding = new ChildMesh({
+        spatial,
+        strides: slidingStrides,
+        meshWidth,
+        hasMulticast: false,
+      }).neighbourMoves();
+      least = Math.min(least, mesh.groups);
+      for (const move of mesh.neighbourMoves().filter((each) => each !== 0 && sliding.includes(each))) {
+        const { groups, children } = mesh.servedByNeighbours(move);
+        least = Math.min(least, (mesh.children * (mesh.groups - groups)) / (mesh.children - children));
+      }
+    }
+    return least;
+  }
+}
+
+/** The smallest steps along a window at which the same offsets, and the same differences between them, coincide. */
+function simplestSteps(stepA: number, countA: number, stepB: number, countB: number): [number, number] {
+  if (stepA >= 2 * stepB * countB) return [2 * countB, 1];
+  if (stepB >= 2 * stepA * countA) return [1, 2 * countA];
+  return [stepA / gcd(stepA, stepB), stepB / gcd(stepA, stepB)];
 }

@@ -78,10 +78,8 @@ export class NestSearch {
     for (const branch of branches) {
       if (this.nestsLeft <= 0) return;
       if (!incumbent.admits(branch.bound)) continue;
-      const sharpened = this.sharpened(branch.nest);
-      if (sharpened !== branch.nest && !this.boundOf(sharpened)) continue;
-      if (sharpened.level < space.levels.length) this.explore(sharpened);
-      else this.price(sharpened);
+      if (branch.nest.level < space.levels.length) this.explore(branch.nest);
+      else this.price(branch.nest);
     }
   }
 
@@ -156,22 +154,6 @@ export class NestSearch {
     if (placement.space.hasOddOutputs) closed.history = mix(closed.history, shape);
     closed.shape += placement.spreads[level].shape;
     return closed;
-  }
-
-  /** A nest that has just entered a level, with the multicast to bypassing children bounded by trying every layout. */
-  private sharpened(nest: Nest): Nest {
-    const { level, inner } = nest;
-    if (nest.loop || !inner) return nest;
-    const spread = this.frame.placement.spreads[level];
-    const tallies = nest.tallies.map((tally) => {
-      const { stream } = tally;
-      if (level <= stream.child + 1 || !stream.diagonalLevels.includes(level)) return tally;
-      const assumed = stream.groupsAt(level, inner.shape, true);
-      const shadow = this.shadows.find(({ tensor, parent }) => tensor === stream.tensor && parent === level);
-      if (!shadow?.holds || assumed === stream.groupsAt(level, inner.shape, false)) return tally;
-      return tally.regrouped(this.state.layouts.leastGroups(level, spread, stream.tensor, inner.shape) / assumed);
-    });
-    return tallies.some((tally, index) => tally !== nest.tallies[index]) ? { ...nest, tallies } : nest;
   }
 
   private fingerprint({ level, shape, looped, history, tallies }: Nest): number {

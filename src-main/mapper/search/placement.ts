@@ -1,3 +1,4 @@
+import type { Layouts } from './layouts';
 import type { Space } from './space';
 import type { Spread } from './spreads';
 
@@ -8,6 +9,8 @@ export class Placement {
   constructor(
     readonly space: Space,
     readonly spreads: Spread[],
+    /** Given where bounds are worth sharpening by a look at every layout. */
+    readonly layouts?: Layouts,
   ) {
     this.shapesOutside = [...spreads.map(({ shape }) => shape), 0];
     for (let level = spreads.length - 1; level >= 0; level--)

@@ -80,10 +80,18 @@ export class Stream {
    * The groups of a level's children that want the same words, given the shape of their tiles, or the fewest for any
    * shape. Where the children bypass the tensor, link transfers can leave only the largest groups to set the average.
    */
-  groupsAt(level: number, childShape: number | undefined, mayFavourLargest: boolean): number {
+  groupsAt(level: number, childShape: number | undefined, isBypassed: boolean): number {
     const { design, lattice } = this.placement.space;
     const { factors, children } = this.placement.spreads[level];
     if (has(design.reuseLimits[level].noMulticast, this.tensor)) return children;
+    const { layouts, spreads } = this.placement;
+    const mayFavourLargest = isBypassed && !has(design.reuseLimits[level].noLinks, this.tensor);
+    const isOrdinary =
+      this.reuse.isRegular && mayFavourLargest && !has(design.reuseLimits[level - 1].noTemporalReuse, this.tensor);
+    if (layouts && isOrdinary && this.diagonalLevels.includes(level)) {
+      const shape = childShape ?? this.placement.remainder(level - 1, 0);
+      return layouts.leastGroups(level, spreads[level], this.tensor, shape, childShape === undefined);
+    }
     let groups = productOver(this.reuse.plain, factors);
     for (const [a, b] of this.reuse.windows) {
       const countA = factors[a.dimension];
@@ -96,10 +104,9 @@ export class Stream {
       const isKnown = childShape !== undefined || this.isFinest(level, a, b) || this.isFinest(level, b, a);
       const stepA = isKnown ? a.coefficient * lattice.extent(childShape ?? 0, a.dimension) : 1;
       const stepB = isKnown ? b.coefficient * lattice.extent(childShape ?? 0, b.dimension) : 1;
-      groups *=
-        mayFavourLargest && !has(design.reuseLimits[level].noLinks, this.tensor)
-          ? Math.floor((countA * countB) / mostEqualSums(stepA, countA, stepB, countB))
-          : distinctSums(stepA, countA, stepB, countB);
+      groups *= mayFavourLargest
+        ? Math.floor((countA * countB) / mostEqualSums(stepA, countA, stepB, countB))
+        : distinctSums(stepA, countA, stepB, countB);
     }
     return groups;
   }
