@@ -78,7 +78,7 @@ export class CostToGo {
     private readonly space: Space,
     private readonly clock: Clock,
   ) {
-    const slots = 2 ** Math.min(24, Math.max(12, Math.ceil(Math.log2(32 * (space.lattice.whole + 1)))));
+    const slots = 2 ** Math.min(23, Math.max(12, Math.ceil(Math.log2(32 * (space.lattice.whole + 1)))));
     this.cache = new Float64Array(2 * slots);
     this.slotMask = slots - 1;
     this.sharedLevel = Math.max(

@@ -9,6 +9,7 @@ import { Field, keyword, type FieldValue } from './field';
 const MAX_BYTES = 16 * 2 ** 20;
 const MAX_INCLUDES = 32;
 const MAX_DEPTH = 100;
+const TOO_DEEP = `nested more than ${MAX_DEPTH} deep`;
 /** Aliases count each time that they are used, since readers walk them each time. */
 const MAX_VALUES = 4_000_000;
 const INCLUDE = /^\{\{\s*include_text\(\s*['"]([^'"]+)['"]\s*\)\s*\}\}/;
@@ -54,7 +55,7 @@ class FieldBuilder {
   constructor(private readonly placeAt: (offset: number) => Place) {}
 
   build(node: unknown, label: string, place: Place, depth: number): Field {
-    if (depth > MAX_DEPTH) throw new InputError(`nested more than ${MAX_DEPTH} deep`, place);
+    if (depth > MAX_DEPTH) throw new InputError(TOO_DEEP, place);
     if (isAlias(node)) {
       const anchor = this.anchors.get(node.source);
       if (!anchor) throw new InputError(`no anchor &${node.source} ends before this alias`, place);
@@ -110,6 +111,7 @@ export async function readYamlFile(file: string): Promise<Field[]> {
   return parseAllDocuments(text, { lineCounter, uniqueKeys: false, prettyErrors: false, resolveKnownTags: false })
     .map((document) => {
       const [error] = document.errors;
+      if (error?.code === 'RESOURCE_EXHAUSTION') throw new InputError(TOO_DEEP, placeAt(error.pos[0]));
       if (error) throw new InputError(`this is not valid YAML: ${error.message}`, placeAt(error.pos[0]));
       return builder.build(document.contents, 'a Timeloop specification', { file }, 0);
     })

@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import type { Objective } from '../../src-shared/accelerator';
+import { searchMappings } from '../../src-main/mapper';
+import { evaluate } from '../../src-main/mapper/model/evaluate';
+import { resourcePath } from '../../src-main/runtime/paths';
+import { quietContext } from '../mapper/fixtures';
+import { Dice, fittedMapping, randomDesign } from '../mapper/random-designs';
+
+const sample = (name: string) => resourcePath('samples', 'accelerators', name);
+
+async function cpuSeconds<T>(action: () => T | Promise<T>): Promise<[T, number]> {
+  const start = process.cpuUsage();
+  const result = await action();
+  const { user, system } = process.cpuUsage(start);
+  return [result, (user + system) / 1e6];
+}
+
+test.for(['row-stationary', 'weight-stationary'])('ResNet-18 on %s', async (name) => {
+  for (const objective of ['edp', 'energy', 'delay'] satisfies Objective[]) {
+    const request = { paths: [sample(`${name}.yaml`), sample('resnet18')], objective, threads: 1 };
+    const [{ layers, metrics }, seconds] = await cpuSeconds(() => searchMappings(request, quietContext()));
+    const proved = layers.filter(({ search }) => search?.optimal).length;
+    console.log(
+      `${name}, ${objective}: ${seconds.toFixed(2)} s of CPU, ${proved} of ${layers.length} layers proved optimal, ` +
+        `${metrics.pjPerCompute?.toFixed(3)} pJ a compute, ${metrics.cycles} cycles`,
+    );
+    expect(layers).toHaveLength(21);
+  }
+});
+
+test('the model on random mappings of four levels', async () => {
+  const cases = Array.from({ length: 2000 }, (_, seed) => {
+    const dice = new Dice(seed);
+    const design = randomDesign(dice, 4, 14);
+    return { design, mapping: fittedMapping(dice, design) };
+  });
+  const rounds = 25;
+  const [energyPj, seconds] = await cpuSeconds(() => {
+    let sum = 0;
+    for (let round = 0; round < rounds; round++)
+      for (const { design, mapping } of cases) sum += evaluate(design, mapping).energyPj;
+    return sum;
+  });
+  console.log(`model: ${Math.round((rounds * cases.length) / seconds)} mappings a second of CPU`);
+  expect(energyPj).toBeGreaterThan(0);
+});

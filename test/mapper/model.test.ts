@@ -1,0 +1,208 @@
+import { describe, expect, test } from 'vitest';
+import { evaluateMapping } from '../../src-main/mapper';
+import { evaluateExpression } from '../../src-main/mapper/spec/expression';
+import { scratchFolder, writeFile } from '../support/scratch';
+import { edited, model, PARTS, quietContext, type Parts } from './fixtures';
+
+const V4 = `variables: { SIDE: 2, BITS: 2 ** 3 }
+architecture:
+  version: 0.4
+  nodes:
+    - !Container { name: tiny, attributes: { datawidth: BITS } }
+    - !Component { name: DRAM, class: DRAM }
+    - !Component { name: Buffer, class: SRAM, attributes: { depth: 16 * SIDE, width: 2 * datawidth } }
+    - !Component { name: Spare, class: SRAM, enabled: false }
+    - !Container { name: PE, spatial: { meshX: SIDE, meshY: SIDE } }
+    - !Component { name: RF, class: regfile, attributes: { depth: 12 } }
+    - !Component { name: MAC, class: intmac }
+`;
+const V4_PARTS = { architecture: V4, ...edited('mapping', 'Buffer, type: spatial', 'PE, type: spatial') };
+
+const FLAT = `arch:
+  arithmetic: { name: MAC, instances: 4, meshX: 2, word-bits: 8 }
+  storage:
+    - { name: RF, entries: 12, instances: 4, meshX: 2, word-bits: 8 }
+    - { name: Buffer, entries: 64, block-size: 2, word-bits: 8 }
+    - { name: DRAM, technology: DRAM, word-bits: 8 }
+`;
+
+// By level: 128 computes; RF; Buffer, in blocks of two words; DRAM.
+const ENERGY_PJ = 64 + (368 + 208 + 128) + (56 * 10 + 48 * 12) + 80 * 100;
+
+describe('counts', () => {
+  test('multicast, stationary tiles and first updates', async () => {
+    const run = await model();
+    expect(run.metrics).toMatchObject({ cycles: 32, computes: 128, utilization: 1, energyPj: ENERGY_PJ });
+    expect(run.levels.map((level) => level.name)).toEqual(['MAC', 'RF', 'Buffer', 'DRAM']);
+    expect(run.levels[1].tensors).toMatchObject({
+      A: { reads: 128, fills: 64, updates: 0, tileSize: 4 },
+      B: { reads: 128, fills: 128, updates: 0, tileSize: 4 },
+      Z: { reads: 112, fills: 16, updates: 128, tileSize: 1 },
+    });
+    expect(run.levels[2].tensors).toMatchObject({
+      A: { reads: 32, fills: 32 },
+      B: { reads: 64, fills: 32 },
+      Z: { reads: 16, fills: 0, updates: 32, tileSize: 16 },
+    });
+    expect(run.layers[0].nest?.[1]).toEqual({
+      name: 'Buffer',
+      tiles: { A: 16, B: 16, Z: 16 },
+      loops: [
+        { dimension: 'M', bound: 2 },
+        { dimension: 'N', bound: 2 },
+        { dimension: 'N', bound: 2, spatial: 'Y' },
+        { dimension: 'M', bound: 2, spatial: 'X' },
+      ],
+    });
+    expect(run.diagnostics).toEqual([]);
+  });
+
+  test('a bypassed level hands its demand to the next', async () => {
+    const { levels } = await model({ extra: 'mapping: [{ target: Buffer, type: bypass, bypass: [B] }]' });
+    expect(levels[2].tensors.B).toBeUndefined();
+    expect(levels[3].tensors.B.reads).toBe(64);
+  });
+
+  test('the slowest level sets the cycles, and latencies add to them', async () => {
+    const run = await model({}, ['DRAM.read_bandwidth=0.5', 'Buffer.network_fill_latency=5']);
+    expect(run.metrics.cycles).toBe(64 / 0.5 + 5);
+    expect(run.layers[0].extras?.['Cycles for DRAM bandwidth'].value).toBe(128);
+  });
+
+  test('without an ERT, built-in energies apply and the run says so', async () => {
+    const run = await model({ ert: '' });
+    expect(run.levels[0].energyPj).toBe(128 / 4);
+    expect(run.levels[3].energyPj).toBe(80 * 100);
+    expect(run.diagnostics.map(({ code }) => code)).toEqual(['built-in-energies']);
+  });
+});
+
+describe('ways to write one specification', () => {
+  const windows = Object.fromEntries(
+    Object.entries(PARTS).map(([name, text]) => [name, `\uFEFF${text.replaceAll('\n', '\r\n')}`]),
+  );
+  test.each<[string, Parts]>([
+    ['v0.4 nodes with expressions', V4_PARTS],
+    ['the flat form', { architecture: FLAT }],
+    ['CRLF and a byte-order mark', windows],
+    [
+      'several documents in one file',
+      { architecture: Object.values(PARTS).join('---\n'), problem: '', mapping: '', ert: '' },
+    ],
+    ['bounds in a later file', { ...edited('problem', 'K: 8', 'K: 3'), extra: 'problem: { instance: { K: 8 } }' }],
+    [
+      'lists of factors',
+      edited('mapping', 'factors: M2 N2, permutation: NM', 'factors: [M=2, N=2], permutation: [N, M]'),
+    ],
+    ['a v0.2 ERT', { extra: 'ERT: { tables: { tiny.MAC: { mac_random: [{ energy: 0.1 }, { energy: 0.5 }] } } }' }],
+  ])('%s', async (_, parts) => {
+    expect((await model(parts)).metrics).toMatchObject({ cycles: 32, energyPj: ENERGY_PJ });
+  });
+
+  test('an included base with a deep merge', async () => {
+    const folder = scratchFolder();
+    writeFile(folder, 'base.txt', PARTS.problem.replace('problem:', 'base: &base').replace('K: 8', 'K: 1'));
+    const layer = "{{include_text('base.txt')}}\nproblem:\n  <<<: *base\n  instance: { K: 8 }\n";
+    const path = writeFile(folder, 'layer.yaml', layer + PARTS.architecture + PARTS.mapping + PARTS.ert);
+    expect((await evaluateMapping({ paths: [path] }, quietContext())).metrics.energyPj).toBe(ENERGY_PJ);
+  });
+
+  test('a tensor may have any name', async () => {
+    const { levels } = await model(edited('problem', 'name: A', 'name: __proto__'));
+    expect(Object.keys(levels[1].tensors)).toEqual(['__proto__', 'B', 'Z']);
+  });
+
+  test.each([
+    ['2 + 3 * 4', 14],
+    ['(2 + x) // 2', 3],
+    ['-2 ** 2 + 2 ** 3 ** 2', 508],
+    ['max(1, ceil(x / 2)) % 2', 1],
+    ['1e3 - 8 - 2', 990],
+    ['2 +', NaN],
+    ['(1', NaN],
+    ['12 words', NaN],
+  ])('%s is %d', (text, value) => {
+    expect(evaluateExpression(text, (name) => (name === 'x' ? 5 : NaN))).toBe(value);
+  });
+});
+
+describe('overrides', () => {
+  test('an attribute replaces its other spellings, and is recorded', async () => {
+    const run = await model({}, ['RF.depth=100']);
+    expect(run.levels[1].capacityWords).toBe(100);
+    expect(run.provenance.configuration).toMatchObject({ 'RF.depth': 100, 'Buffer.depth': 32 });
+    expect(run.diagnostics.map(({ code }) => code)).toEqual(['energies-not-rescaled']);
+  });
+
+  test('variables and meshes of v0.4', async () => {
+    expect((await model(V4_PARTS, ['SIDE=4'])).metrics.utilization).toBe(1 / 4);
+    expect((await model(V4_PARTS, ['PE.meshX=4'])).metrics.utilization).toBe(1 / 2);
+  });
+
+  test.each([
+    ['Bufer.depth=1', 'there is no component Bufer; did you mean Buffer?'],
+    ['Buffer.dept=1', 'there is no attribute dept; did you mean depth?'],
+    ['Buffer.depth=many', 'Buffer.depth must be a number'],
+    ['depth=1', 'there is no variable depth'],
+    ['depth', 'not of the form Component.attribute=value'],
+  ])('%s is refused', async (setting, message) => {
+    await expect(model({}, [setting])).rejects.toThrow(message);
+  });
+});
+
+describe('faults name their file, line and cause', () => {
+  const laughs = Array.from({ length: 9 }, (_, index) => `a${index + 1}: &a${index + 1} [${`*a${index}, `.repeat(9)}]`);
+  test.each<[Parts, string]>([
+    [
+      edited('architecture', 'entries: 12', 'entries: 8'),
+      'mapping.yaml:5: A, B and Z need 4 + 4 + 1 = 9 words in RF, which holds 8',
+    ],
+    [edited('mapping', 'K=4', 'K=3'), 'mapping.yaml:1: the factors of K multiply to 2 × 3 = 6, and its bound is 8'],
+    [
+      edited('mapping', 'split: 1', 'split: 2'),
+      'mapping.yaml:4: the spatial loops need 4 instances of RF along X, and its mesh has 2',
+    ],
+    [
+      edited('mapping', 'target: RF', 'target: Bufer'),
+      'mapping.yaml:5: there is no storage level Bufer; did you mean Buffer?',
+    ],
+    [edited('mapping', 'K=4', 'J=4'), 'mapping.yaml:5: there is no dimension J; there are M, N, K'],
+    [edited('mapping', 'K=4', '"K=5,3"'), 'mapping.yaml:5: K=5,3 is an imperfect factor'],
+    [edited('mapping', 'K=4', 'K=4.5'), 'mapping.yaml:5: cannot read ".5" as a factor'],
+    [edited('mapping', 'NM', 'NN'), 'mapping.yaml:3: the permutation lists N twice'],
+    [edited('problem', ', K: 8', ''), 'problem.yaml:8: the problem gives no bound for K'],
+    [edited('problem', 'K: 8', 'K: 0'), 'problem.yaml:8: K must be a whole number from 1 up, not 0'],
+    [edited('problem', 'K: 8', 'K: 1e15'), 'problem.yaml:8: the problem is too large'],
+    [
+      edited('architecture', 'width: 16', 'width: 12'),
+      'architecture.yaml:7: the width of Buffer, 12 bits, is no whole number',
+    ],
+    [
+      edited('architecture', 'meshX: 2', 'meshX: 3'),
+      'architecture.yaml:11: the 4 instances of RF do not fill a mesh with meshX 3',
+    ],
+    [edited('architecture', 'intmac', 'adder'), 'architecture.yaml:1: the architecture has no arithmetic unit'],
+    [edited('ert', 'energy: 0.5', 'energy: "0,5"'), 'ert.yaml:6: energy must be a number'],
+    [{ mapping: '' }, 'none of the files has a section "mapping"'],
+    [{ extra: 'a: 1\n b: [' }, 'extra.yaml:1: this is not valid YAML'],
+    [{ extra: 'a: 1\n{% set x = 1 %}' }, 'extra.yaml:2: Jinja templates are not expanded'],
+    [{ extra: "{{include_text('extra.yaml')}}" }, 'extra.yaml:1: more than 32 includes'],
+    [{ extra: ['a0: &a0 [1]', ...laughs].join('\n') }, 'the aliases expand to over 4 million values'],
+    [{ extra: `a: ${'['.repeat(20_000)}` }, 'extra.yaml:1: nested more than 100 deep'],
+    [
+      { ...edited('architecture', 'depth: 32', 'depth: A'), extra: 'variables: { A: B, B: A }' },
+      'architecture.yaml:7: depth must be a number',
+    ],
+  ])('%#', async (parts, message) => {
+    await expect(model(parts)).rejects.toThrow(message);
+  });
+
+  test.each<[Parts, string, number]>([
+    [{ extra: 'sparse_optimizations:\n  targets: [{ name: RF }]' }, 'sparsity-not-modelled', 1],
+    [edited('problem', 'K: 8', 'K: 8, densities: { A: 0.5 }'), 'sparsity-not-modelled', 8],
+    [edited('architecture', 'depth: 32', 'depth: 32, energy_per_hop: 2'), 'network-not-modelled', 7],
+    [{ extra: '\nmapping: [{ target: RF, type: skew }]' }, 'directive-not-modelled', 2],
+  ])('what is not modelled is named: %#', async (parts, code, line) => {
+    expect((await model(parts)).diagnostics).toMatchObject([{ severity: 'warning', code, line }]);
+  });
+});
