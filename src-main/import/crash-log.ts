@@ -9,7 +9,10 @@ import { scanLog } from './text/log';
 
 /** Files that come near to a format, and what would have been read. */
 const NEAR_MISSES: [RegExp, string][] = [
-  [/^==\d+== Profiling result:/m, "nvprof's tables are read as CSV only; run it with --csv"],
+  [
+    /Time\(%\) +Time +Calls|Start +Duration +Grid Size|Invocations +Metric Name/,
+    "nvprof's tables are read as CSV only; run it with --csv",
+  ],
   [/Time ?\(%\) +Total Time/, 'the tables of nsys are read as CSV only; run `nsys stats --format csv`'],
   [/^==PROF== /m, 'holds no tables of Nsight Compute; if it wrote a report, import that file'],
   [NVBIT_BANNER, 'NVBit was loaded, but no line of instr_count, opcode_hist or mem_trace follows'],

@@ -7,13 +7,14 @@ import { dim3, launchOf } from './launch';
 import { draftsOf, type ParsedKernel } from './results';
 import type { Source } from './source';
 import { type JsonObject, readJsonRecords } from './text/json-records';
+import { plainNumber } from './text/numbers';
 import { inBaseUnit } from './text/units';
 
 const WANTED = /"cat"\s*:\s*"(kernel|(gpu_)?mem(cpy|set))"|"totalGlobalMem"/i;
 const ESTIMATES = ['blocks per SM', 'warps per SM', 'est. achieved occupancy %'];
 
 function numberIn(value: unknown): number | undefined {
-  return typeof value === 'number' ? value : undefined;
+  return typeof value === 'number' || typeof value === 'string' ? plainNumber(String(value)) : undefined;
 }
 
 function argumentsOf({ args }: JsonObject): JsonObject {

@@ -24,10 +24,10 @@ function isCount(name: string): boolean {
   return !RATE.test(name);
 }
 
-function counterOf(row: Row, text: string | undefined, columnUnit?: string): Extra | undefined {
-  const [, level, number, unit] = GLUED.exec(text ?? '') ?? [];
-  const value = row.parse(level ?? number);
-  return value === undefined ? undefined : inBaseUnit(value, unit || columnUnit, KILO);
+function counterOf(row: Row, position: number): Extra | undefined {
+  const [, level, number = '', unit] = GLUED.exec(row.cells[position] ?? '') ?? [];
+  const value = row.numberAt(position, level ?? number);
+  return value === undefined ? undefined : inBaseUnit(value, unit || row.table.units[position], KILO);
 }
 
 function metricsOf(counters: Counters): Metrics {
@@ -80,7 +80,7 @@ class NvprofTableReader implements TableReader {
     if (/^=[=\d]+ Profiling result/.test(row.cells[0])) this.apiCallsFollow = false;
     if (this.apiCallsFollow) return true;
     const name = row.text('Name') ?? row.text('Kernel');
-    if (!name && row.isWhole && row.cells.every((cell) => /^[%A-Za-zµ/]{0,8}$/.test(cell))) table.units = row.cells;
+    if (!name && row.isWhole && row.cells.every((cell) => /^[%A-Za-zμ/]{0,8}$/.test(cell))) table.units = row.cells;
     if (!name || !row.isWhole) return !this.looksLikeRow(row);
     if (table.has('Invocations')) this.summaryRow(row, name);
     else if (table.has('Kernel')) this.launchRow(row, name);
@@ -131,7 +131,7 @@ class NvprofTableReader implements TableReader {
     });
     const skipped = new Set(NOT_COUNTERS.map((column) => table.column(column)));
     table.headings.forEach((heading, at) => {
-      const counter = skipped.has(at) ? undefined : counterOf(row, row.cells[at], table.units[at]);
+      const counter = skipped.has(at) ? undefined : counterOf(row, at);
       if (counter) counters.set(heading, counter);
     });
   }
@@ -143,7 +143,7 @@ class NvprofTableReader implements TableReader {
     const counters =
       this.summarised.get(key) ?? this.addCounted(this.runOf('summary', row), { name, metrics: {}, calls });
     this.summarised.set(key, counters);
-    const mean = counterOf(row, row.text('Avg'));
+    const mean = counterOf(row, row.table.column('Avg'));
     if (mean)
       counters.set(
         counterName,

@@ -38,7 +38,7 @@ test('a folder gives what is recognised, lists the rest, and survives a bad file
 test.each([
   ['letter.txt', 'Dear all,\n', 'not a format that Warpscope reads'],
   ['empty', '', 'the file is empty'],
-  ['nvprof.txt', '==1== Profiling result:\n  Type  Time(%)  Time\n', 'run it with --csv'],
+  ['nvprof.txt', '==1== Profiling result:\n  Type  Time(%)  Time  Calls\n', 'run it with --csv'],
 ])('%s is refused when it is named', async (name, content, reason) => {
   const { failures } = await importing(join(tree({ [name]: content }), name));
   expect(failures.map(({ message }) => message)).toEqual([expect.stringMatching(`${name}: .*${reason}`)]);

@@ -9,6 +9,8 @@ import { SYMPTOMS } from './symptoms';
 /** A message is glued to the end of whatever line was open, and a frame's name is at its start. */
 const SCANNED_AT_EACH_END = 1000;
 const MIN_LINE_REPEATS = 3;
+/** Blank lines and bare counters, which are most of a simulator's log. */
+const NO_MESSAGE = /^[\s>]{0,16}(?:[\w[\]]+ ?[=:][-\s\d.]*)?$/;
 /** Compilers and debuggers quote the code that would print a message. */
 const SOURCE_CODE = /printf ?\(|cerr <<|cout <<|%s/;
 
@@ -57,11 +59,11 @@ export class CrashScanner {
     const isLong = whole.length > 2 * SCANNED_AT_EACH_END;
     const line = isLong ? `${whole.slice(0, SCANNED_AT_EACH_END)} … ${whole.slice(-SCANNED_AT_EACH_END)}` : whole;
     this.excerpts.line(line, number);
-    if (line.length < 4) return;
-    if (!SOURCE_CODE.test(line)) this.sightings.line(line);
+    if (NO_MESSAGE.test(line)) return;
+    if (this.sightings.hasNews(line) && !SOURCE_CODE.test(line)) this.sightings.take(line);
     this.repeats = line === this.previous ? this.repeats + 1 : 1;
     this.previous = line;
-    if (this.repeats === MIN_LINE_REPEATS) this.repetitions.line(line);
+    if (this.repeats === MIN_LINE_REPEATS && this.repetitions.hasNews(line)) this.repetitions.take(line);
     if (FRAME_HINT.test(line) && this.collector.line(line, number)) this.firstFrame ??= this.excerpts.here();
   }
 

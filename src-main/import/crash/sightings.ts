@@ -57,8 +57,11 @@ export class Sightings {
     this.anyUnseen = this.union();
   }
 
-  line(line: string): void {
-    if (!this.anyUnseen.test(line)) return;
+  hasNews(line: string): boolean {
+    return this.anyUnseen.test(line);
+  }
+
+  take(line: string): void {
     const sighting = this.excerpts.here();
     for (const [source, pattern] of this.unseen) if (pattern.test(line)) this.seen.set(source, sighting);
     this.unseen = this.unseen.filter(([source]) => !this.seen.has(source));

@@ -6,7 +6,10 @@ export interface Symptom {
   pattern: RegExp;
 }
 
-/** Causes come before their effects: an assertion says more than the abort that follows it. */
+/**
+ * Causes come before their effects: an assertion says more than the abort that follows it. Every alternative starts with
+ * plain text and looks behind from there, which makes the search several times faster.
+ */
 // prettier-ignore
 export const SYMPTOMS: Symptom[] = [
   { outcome: 'failed an assertion', pattern: /Assertion [`'‘].{0,400} failed|Assertion failed[:!]|ASSERT FAIL/ },
@@ -17,7 +20,7 @@ export const SYMPTOMS: Symptom[] = [
   { outcome: 'met a CUDA error', pattern: /(?:CUDA|Cuda|cuda|HIP) (?:[Rr]untime |[Dd]river |API )?(?:[Ee]rror|ERROR|[Ff]ailure)(?: in | at |: (?!0\b|[Nn]o error|[Nn]one|cudaSuccess|CUDA_SUCCESS))|illegal (?:memory access|instruction) was encountered|unspecified launch failure|device-side assert triggered|GPUassert: (?!no error)|ERROR! assert(?:Cuda|Gpu)/ },
   { outcome: 'ended in a segmentation fault', pattern: /Segmentation fault|[Ss]ignal:? SIGSEGV|\(SIGSEGV\)/ },
   { outcome: 'was stopped by the batch system', pattern: /CANCELLED AT \d|oom[-_]kill event|PBS: job killed/ },
-  { outcome: 'was ended by a signal', pattern: /[Ss]ignal:? SIG(?:ABRT|BUS|FPE|ILL|KILL|TERM|TRAP|XCPU)|terminated (?:by|with) signal (?:\d|SIG)|\(core dumped\)|\d (?:Aborted|Killed|Terminated|Bus error|Illegal instruction|Floating point exception)(?: {2}|\s*$)|(?:^|[^\s\w])\s*(?:Aborted|Terminated|Bus error|Illegal instruction|Floating point exception)\s*$|(?:^\s*|\S|> )Killed\s*$/ },
-  { outcome: 'was stopped by an error of the tool', pattern: /(?:^|\S|> )==ERROR== |={2,8} Error: |GPGPU-Sim(?: PTX| uArch)?:? (?:\*\* )?ERROR/ },
-  { outcome: 'ended with a failing exit status', pattern: /^\W{0,4}[Ee]xit(?:ed with)? (?:status|code):? [1-9]|Command exited with non-zero status|: Exited with exit code [1-9]/ },
+  { outcome: 'was ended by a signal', pattern: /[Ss]ignal:? SIG(?:ABRT|BUS|FPE|ILL|KILL|TERM|TRAP|XCPU)|terminated (?:by|with) signal (?:\d|SIG)|\(core dumped\)|(?:Aborted|Terminated|Bus error|Illegal instruction|Floating point exception|Killed)(?: {2}|\s*$)(?<![A-Za-z] {1,4}[A-Z][a-z ]{4,40})/ },
+  { outcome: 'was stopped by an error of the tool', pattern: /==ERROR== (?<!\w ==ERROR== )|== Error: |GPGPU-Sim(?: PTX| uArch)?:? (?:\*\* )?ERROR/ },
+  { outcome: 'ended with a failing exit status', pattern: /[Ee]xit(?<=^\W{0,4}.xit)(?:ed with)? (?:status|code):? [1-9]|Command exited with non-zero status|: Exited with exit code [1-9]/ },
 ];

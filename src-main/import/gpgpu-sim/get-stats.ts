@@ -118,11 +118,11 @@ class GetStatsParser implements LogParser {
       this.numbers ??= numberStyleFor(this.delimiter);
       const [cells] = splitRows([line], this.delimiter);
       this.header = cells.slice(0, cells.findLastIndex(Boolean) + 1);
-    } else if (!this.header) this.statistic = statisticOf(line);
+    } else if (!this.header) this.statistic ??= statisticOf(line);
     else {
       const [cells] = splitRows([line], this.delimiter);
-      if (cells.length < this.header.length) this.damaged.add(number, line);
-      else this.row(this.header, cells);
+      if (cells.length >= this.header.length) this.row(this.header, cells);
+      else if (/\w/.test(line)) this.damaged.add(number, line);
     }
   }
 
@@ -147,6 +147,7 @@ class GetStatsParser implements LogParser {
       const [kernel, text] = [label.slice(split + 2), values[at]];
       if (!text || /^n\/?a$/i.test(text)) return;
       if (statistic.endsWith('-build')) return void job.builds.set(statistic, text);
+      if (!/^[-\d.]/.test(text)) return;
       this.numbers?.observe(text);
       job.cells.set(kernel, (job.cells.get(kernel) ?? new Map<string, string>()).set(statistic, text));
     });

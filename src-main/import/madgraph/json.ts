@@ -11,7 +11,7 @@ export async function read(source: Source, context: EngineContext): Promise<RunD
   const record = (execution: JsonObject): void => {
     const fields = Object.entries(execution).flatMap(([key, value]) =>
       typeof value === 'string' || typeof value === 'number'
-        ? [[key.replace(/\s+/g, ' '), String(value)] as const]
+        ? [[key.replace(/\s+/g, ' '), String(value).trim()] as const]
         : [],
     );
     runs.push(resultsOf(new Map(fields), workloadOf(source.path)));

@@ -39,7 +39,7 @@ class NcuTableReader implements TableReader {
     const { table } = row;
     const isDetails = table.has('Metric Name');
     if (!isDetails && row.isWhole && !row.text('Kernel Name') && !row.text('Process ID')) table.units = row.cells;
-    if (!/^\d+$/.test(row.text(table.has('ID') ? 'ID' : 'Process ID') ?? '') || row.cells.length < 2) return true;
+    if (row.number(table.has('ID') ? 'ID' : 'Process ID') === undefined || row.cells.length < 2) return true;
     return isDetails ? this.detailsRow(row) : this.rawRow(row);
   }
 
@@ -54,7 +54,13 @@ class NcuTableReader implements TableReader {
     if (row.cells.length <= row.table.column(valueColumn)) return false;
     const launch = this.launchOf(row);
     const text = row.text(valueColumn) ?? '';
-    if (name) launch.add(name, row.text('Metric Unit'), row.parse(withoutInstances(text)), text);
+    if (name)
+      launch.add(
+        name,
+        row.text('Metric Unit'),
+        row.numberAt(row.table.column(valueColumn), withoutInstances(text)),
+        text,
+      );
     else if (advice) launch.advise(row.text('Section Name') ?? '', row.text('Rule Type') ?? '', advice);
     return true;
   }
@@ -66,7 +72,7 @@ class NcuTableReader implements TableReader {
     const identity = new Set(IDENTITY_COLUMNS.map((name) => table.column(name)));
     table.headings.forEach((name, at) => {
       if (name && !identity.has(at))
-        launch.add(name, table.units[at], row.parse(withoutInstances(cells[at])), cells[at]);
+        launch.add(name, table.units[at], row.numberAt(at, withoutInstances(cells[at])), cells[at]);
     });
     return true;
   }

@@ -28,7 +28,8 @@ export class ProfiledLaunch {
     readonly calls?: number,
   ) {}
 
-  add(name: string, unit: string | undefined, value: number | undefined, text: string): void {
+  add(heading: string, unit: string | undefined, value: number | undefined, text: string): void {
+    const name = /^[A-Z\d]+__[A-Z\d_.]+$/.test(heading) ? heading.toLowerCase() : heading;
     if (name.startsWith(ATTRIBUTE)) return void this.attributes.set(name.slice(ATTRIBUTE.length), value ?? text);
     if (value === undefined) return;
     const counter = inBaseUnit(value, unit);

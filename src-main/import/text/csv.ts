@@ -95,11 +95,12 @@ export class Row {
   }
 
   number(column: string): number | undefined {
-    return this.parse(this.text(column));
+    return this.numberAt(this.table.column(column));
   }
 
-  parse(text: string | undefined): number | undefined {
-    return this.table.numbers.parse(text, { file: this.table.file, line: this.line });
+  /** `text` is the part of the cell that is the number. */
+  numberAt(position: number, text: string | undefined = this.cells[position]): number | undefined {
+    return this.table.numbers.parse(text, { file: this.table.file, line: this.line }, position);
   }
 }
 
@@ -146,7 +147,7 @@ export class TableParser implements LogParser {
     const { table, lineNumbers } = this;
     if (!table || this.lines.length === 0) return;
     const rows = splitRows(this.lines, table.delimiter);
-    for (const cells of rows) if (cells.length > 2) for (const cell of cells) table.numbers.observe(cell);
+    for (const cells of rows) if (cells.length > 2) cells.forEach((cell, at) => table.numbers.observe(cell, at));
     rows.forEach((cells, at) => {
       if (!this.reader.row(new Row(table, cells, lineNumbers[at]))) this.damaged.add(lineNumbers[at], this.lines[at]);
     });

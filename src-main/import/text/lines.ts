@@ -14,8 +14,9 @@ const NOISE = /\x1b\[[0-9;?]{0,32}[A-Za-z]|[\0\ufeff\ufffd]/g;
 /** Progress bars end their lines with a bare carriage return. */
 const LINE_END = /\r{0,2}\n|\r/;
 
+/** Also undoes what web pages and mail programs do to a log: no-break spaces, and long dashes between words. */
 export function withoutNoise(text: string): string {
-  return text.replace(NOISE, '');
+  return /[^ -~\t\r\n]/.test(text) ? text.replace(NOISE, '').normalize('NFKC').replaceAll(' – ', ' - ') : text;
 }
 
 /** A copy that does not keep alive the piece of the file that `text` was cut from. */
