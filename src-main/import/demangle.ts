@@ -1,3 +1,4 @@
+import { entryOf } from '../../src-shared/collections';
 import { demangleAnyName } from './demangling/any-name';
 import { demanglePlainName } from './demangling/plain-name';
 
@@ -9,8 +10,6 @@ export function loadDemangler(): Promise<(name: string) => string> {
   const known = new Map<string, string>();
   return Promise.resolve((name) => {
     if (!name.startsWith('_Z') || name.length > MAX_MANGLED_LENGTH) return name;
-    const result = known.get(name) ?? demanglePlainName(name) ?? demangleAnyName(name);
-    known.set(name, result);
-    return result;
+    return entryOf(known, name, () => demanglePlainName(name) ?? demangleAnyName(name));
   });
 }

@@ -1,4 +1,5 @@
 /** Counters that the catalogue lacks. */
+import { entryOf } from '../../src-shared/collections';
 import type { Extra, Extras } from '../../src-shared/run';
 import type { ParsedKernel } from './results';
 
@@ -19,11 +20,10 @@ export function totalExtras(kernels: ParsedKernel[], isCount: (name: string) => 
   for (const { extras = {}, metrics } of kernels) {
     const weight = (timed && metrics.durationNs) || 1;
     for (const [name, extra] of Object.entries(extras)) {
-      const total = sums.get(name) ?? { first: extra, sum: 0, weightedSum: 0, weight: 0 };
+      const total = entryOf(sums, name, () => ({ first: extra, sum: 0, weightedSum: 0, weight: 0 }));
       total.sum += extra.value;
       total.weightedSum += (extra.value - total.first.value) * weight;
       total.weight += weight;
-      sums.set(name, total);
     }
   }
   return extrasOf(

@@ -1,6 +1,7 @@
 /** Files, folders and archives to runs. One bad file does not stop the rest. */
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { entryOf } from '../../src-shared/collections';
 import { InputError } from '../../src-shared/diagnostic';
 import type { ImportRequest } from '../../src-shared/jobs';
 import type { EngineContext } from '../engine';
@@ -102,8 +103,7 @@ class Import {
       throw new NoResultsError(UNRECOGNISED, { file: path });
     const reader = await format.load();
     if (gathered && reader.readTogether) {
-      if (!gathered.has(reader)) gathered.set(reader, []);
-      gathered.get(reader)?.push(source);
+      entryOf(gathered, reader, () => []).push(source);
       return;
     }
     const companions = ((await reader.companions?.(source)) ?? []).map(identityOf);

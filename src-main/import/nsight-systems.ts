@@ -1,4 +1,5 @@
 /** `nsys stats --format csv`: the kernel summaries and the GPU trace. Each such table is a run. */
+import { entryOf } from '../../src-shared/collections';
 import type { EngineContext, RunDraft } from '../engine';
 import { Activities, measure, spreadOf } from './activities';
 import { NoResultsError } from './errors';
@@ -17,15 +18,14 @@ function listsKernels(table: Table): boolean {
 }
 
 function kernelOf(row: Row, name: string, durationNs: number): ParsedKernel {
-  const size = (prefix: string): unknown => [...'XYZ'].map((axis) => row.number(prefix + axis));
   return {
     name,
     metrics: { durationNs },
     calls: row.number('Instances'),
     extras: spreadOf(row),
     launch: launchOf({
-      grid: dim3(row.text('GridXYZ') ?? size('Grd')),
-      block: dim3(row.text('BlockXYZ') ?? size('Blk')),
+      grid: dim3(row.text('GridXYZ')) ?? row.size('Grd'),
+      block: dim3(row.text('BlockXYZ')) ?? row.size('Blk'),
       registers: row.number('Reg/Trd'),
       sharedBytes: sumOf(measure(row, ['StcSMem'])?.value, measure(row, ['DymSMem'])?.value),
       stream: row.text('Strm'),
@@ -45,8 +45,7 @@ class NsysTableReader implements TableReader {
     const durationNs = measure(row, ['Total Time', 'Duration'])?.value;
     const name = row.text('Name') ?? row.text('Operation');
     if (durationNs === undefined || !name || !row.isWhole) return !/^[\d.,]+$/.test(row.cells[0]);
-    const activities = this.tables.get(table) ?? new Activities();
-    this.tables.set(table, activities);
+    const activities = entryOf(this.tables, table, () => new Activities());
     activities.device ??= row.text('Device');
     if (row.text('Category') !== 'CUDA_API') activities.add(kernelOf(row, name, durationNs));
     return true;

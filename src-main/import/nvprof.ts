@@ -1,10 +1,11 @@
 /** `nvprof --csv`: the summary, the GPU trace, and metrics or events by launch or by kernel. */
+import { entryOf } from '../../src-shared/collections';
 import type { Metrics } from '../../src-shared/metrics';
 import type { Extra } from '../../src-shared/run';
 import type { EngineContext, RunDraft } from '../engine';
 import { Activities, measure, spreadOf } from './activities';
 import { type Counters, extrasOf, totalExtras } from './extras';
-import { dim3, launchOf } from './launch';
+import { launchOf } from './launch';
 import { NVPROF_HEADER } from './marks';
 import type { ParsedKernel, Results } from './results';
 import type { Source } from './source';
@@ -49,15 +50,14 @@ function metricsOf(counters: Counters): Metrics {
 }
 
 function timedKernel(row: Row, name: string, durationNs: number): ParsedKernel {
-  const size = (prefix: string): unknown => [...'XYZ'].map((axis) => row.number(`${prefix} ${axis}`));
   return {
     name,
     metrics: { durationNs },
     calls: row.number('Calls'),
     extras: spreadOf(row),
     launch: launchOf({
-      grid: dim3(size('Grid')),
-      block: dim3(size('Block')),
+      grid: row.size('Grid'),
+      block: row.size('Block'),
       registers: row.number('Registers Per Thread'),
       sharedBytes: sumOf(...['Static SMem', 'Dynamic SMem'].map((column) => measure(row, [column], KILO)?.value)),
       stream: row.text('Stream'),
@@ -109,8 +109,7 @@ class NvprofTableReader implements TableReader {
   }
 
   private runOf(key: Table | 'summary', row: Row): Activities {
-    const run = this.runs.get(key) ?? new Activities();
-    this.runs.set(key, run);
+    const run = entryOf(this.runs, key, () => new Activities());
     run.device ??= row.text('Device');
     return run;
   }
@@ -140,9 +139,9 @@ class NvprofTableReader implements TableReader {
     const [calls, counterName] = [row.number('Invocations'), row.text('Metric Name') ?? row.text('Event Name')];
     if (calls === undefined || !counterName) return;
     const key = `${row.text('Device')} ${name}`;
-    const counters =
-      this.summarised.get(key) ?? this.addCounted(this.runOf('summary', row), { name, metrics: {}, calls });
-    this.summarised.set(key, counters);
+    const counters = entryOf(this.summarised, key, () =>
+      this.addCounted(this.runOf('summary', row), { name, metrics: {}, calls }),
+    );
     const mean = counterOf(row, row.table.column('Avg'));
     if (mean)
       counters.set(

@@ -88,6 +88,7 @@ test.each([
 test.each([
   `${PUSH}cudaLaunch has been called.\n`.repeat(5),
   'WARNING: Do not call CUDA memory allocation in nvbit_at_ctx_init(). It will cause deadlocks.',
+  '==1== 8 bytes are still reachable in loss record 1\n==1==    at 0x4C2DEC: malloc (a.c:1)\n==1==    by 0x4C2DED: main (b.c:1)',
   'INFO: No Floating Point Exceptions have been reported',
   'CUDA error: no error\nexit status 0\nAborted transactions: 0\nMonsters Killed\n#1 in the ranking',
   'maze.cu:9: warning: printf("CUDA error: %s", name);',

@@ -32,6 +32,23 @@ describe('Nsight Compute', () => {
     expect(kernels[0].details.tables[0].rows).toEqual([['Speed', 'OPT', 'Launch more blocks, or larger ones.']]);
   });
 
+  test.each([
+    ['Stall LG Throttle', '0.5', { stalls: { lgThrottle: 2048 } }],
+    ['Requests (l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum)', '12', { metrics: { globalLoadRequests: 12 } }],
+    ['sass__inst_executed_per_opcode', '4,096 (FFMA: 4,000; EXIT: 96)', { opcodes: { FFMA: 4000, EXIT: 96 } }],
+  ])('%s is understood', async (name, value, kernel) => {
+    const report = fixture('ncu-details.csv').replace('"Achieved Occupancy","%","62.5"', `"${name}","","${value}"`);
+    expect((await runOf(report)).kernels[0]).toMatchObject(kernel);
+  });
+
+  test('rows that were sorted by metric still meet their launches', async () => {
+    const [header, ...rows] = fixture('ncu-details.csv').trim().split('\n');
+    const sorted = rows.toSorted((a, b) => a.slice(3).localeCompare(b.slice(3)));
+    expect((await runOf([header, ...sorted].join('\n'))).kernels.map(({ metrics }) => metrics.cycles)).toEqual([
+      1_250_000, 750_000,
+    ]);
+  });
+
   test('a row that ends within its value is left out', async () => {
     const run = await runOf(cutAt(fixture('ncu-details.csv'), ',000"'));
     expect([codesOf(run), run.kernels[1].metrics]).toEqual([['damaged-rows'], { durationNs: 750_000 }]);
@@ -66,6 +83,14 @@ describe('Nsight Compute', () => {
       await runOf(text.replaceAll('Context 1, Stream 7, ', '').replaceAll('CC 8.0', '$&, Invocations 10'))
     ).kernels;
     expect(kernel).toMatchObject({ calls: 10, metrics: { durationNs: 78_400 }, launch: { registers: 24 } });
+  });
+
+  test('the raw page needs no closing rule', async () => {
+    const [heading, , , titles, rule, cycles] = text.split('\n').slice(2);
+    expect(await runOf([heading, titles, rule, cycles, ''].join('\n'))).toMatchObject({
+      status: 'complete',
+      metrics: { cycles: 15_419 },
+    });
   });
 
   test('text that ends within a table is partial', async () => {

@@ -9,6 +9,8 @@ import { SYMPTOMS } from './symptoms';
 /** A message is glued to the end of whatever line was open, and a frame's name is at its start. */
 const SCANNED_AT_EACH_END = 1000;
 const MIN_LINE_REPEATS = 3;
+/** Its backtraces are of allocations. */
+const LEAK_REPORT = 'in loss record|ERROR: LeakSanitizer';
 /** Blank lines and bare counters, which are most of a simulator's log. */
 const NO_MESSAGE = /^[\s>]{0,16}(?:[\w[\]]+ ?[=:][-\s\d.]*)?$/;
 /** Compilers and debuggers quote the code that would print a message. */
@@ -50,7 +52,10 @@ export class CrashScanner {
   constructor() {
     const evidence = this.signatures.flatMap((signature) => signature.evidence);
     const lines = evidence.flatMap(({ lines = [], without = [] }) => [...lines, ...without]);
-    this.sightings = new Sightings([...SYMPTOMS.map(({ pattern }) => pattern.source), ...lines], this.excerpts);
+    this.sightings = new Sightings(
+      [...SYMPTOMS.map(({ pattern }) => pattern.source), LEAK_REPORT, ...lines],
+      this.excerpts,
+    );
     const repeatedLines = evidence.flatMap(({ repeatedLine }) => repeatedLine ?? []);
     this.repetitions = new Sightings(repeatedLines, this.excerpts);
   }
@@ -78,7 +83,7 @@ export class CrashScanner {
       const failure = evidence.map((entry) => this.match(entry, stacks)).find(Boolean);
       return failure ? [{ severity: 'error', message: cause, ...signature, ...whereabouts(failure) }] : [];
     });
-    return named.length > 0 ? named : this.unknownFailure(firstFull(stacks));
+    return named.length > 0 ? named : this.unknownFailure(stacks);
   }
 
   private symptom(): { outcome: string; place: Sighting } | undefined {
@@ -104,10 +109,10 @@ export class CrashScanner {
     return { place: places[0] ?? this.symptom()?.place ?? this.firstFrame, stack: firstFull(showing[0] ?? stacks) };
   }
 
-  private unknownFailure(stack: Stack | undefined): Diagnostic[] {
-    const printedBacktrace = stack && stack.frames.length > 1;
+  private unknownFailure(stacks: Stack[]): Diagnostic[] {
     const symptom = this.symptom();
-    if (!symptom && !printedBacktrace) return [];
+    const stack = firstFull(stacks.filter(({ line }) => line >= (symptom?.place.line ?? 0))) ?? firstFull(stacks);
+    if (!symptom && (!stack || stack.frames.length < 2 || this.sightings.of(LEAK_REPORT))) return [];
     return [
       {
         severity: 'error',

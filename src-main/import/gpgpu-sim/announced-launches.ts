@@ -1,4 +1,5 @@
 /** The geometry of the launches that a log announces before their statistics. */
+import { entryOf, sum } from '../../../src-shared/collections';
 import type { Launch } from '../../../src-shared/kernel';
 import { dim3, launchOf } from '../launch';
 import { detached } from '../text/lines';
@@ -39,11 +40,11 @@ export class AnnouncedLaunches {
   }
 
   get unfinished(): number {
-    return [...this.waiting.values()].reduce((sum, { launches, taken }) => sum + launches.length - taken, 0);
+    return sum(this.waiting.values(), ({ launches, taken }) => launches.length - taken);
   }
 
   private announce(name: string, launch: Launch): void {
-    if (!this.waiting.has(name)) this.waiting.set(detached(name), { launches: [], taken: 0 });
-    this.waiting.get(name)?.launches.push((this.latest = launch));
+    this.latest = launch;
+    entryOf(this.waiting, detached(name), () => ({ launches: [], taken: 0 })).launches.push(launch);
   }
 }

@@ -1,4 +1,5 @@
 /** The tables of Accel-Sim's get_stats.py: a block for each statistic, with applications against configurations. */
+import { entryOf } from '../../../src-shared/collections';
 import type { Diagnostic } from '../../../src-shared/diagnostic';
 import type { EngineContext, RunDraft } from '../../engine';
 import { totalExtras } from '../extras';
@@ -149,15 +150,13 @@ class GetStatsParser implements LogParser {
       if (statistic.endsWith('-build')) return void job.builds.set(statistic, text);
       if (!/^[-\d.]/.test(text)) return;
       this.numbers?.observe(text);
-      job.cells.set(kernel, (job.cells.get(kernel) ?? new Map<string, string>()).set(statistic, text));
+      entryOf(job.cells, kernel, () => new Map<string, string>()).set(statistic, text);
     });
   }
 
   private job(application: string, configuration: string): Job {
     const key = `${application}\n${configuration}`;
-    const job = this.jobs.get(key) ?? { application, configuration, cells: new Map(), builds: new Map() };
-    this.jobs.set(key, job);
-    return job;
+    return entryOf(this.jobs, key, () => ({ application, configuration, cells: new Map(), builds: new Map() }));
   }
 }
 

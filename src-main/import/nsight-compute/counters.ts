@@ -1,7 +1,7 @@
 /** What Nsight Compute's counters mean, under their own names and under the labels of its details page. */
 import type { MetricKey, Metrics } from '../../../src-shared/metrics';
-import type { DevicePeaks } from '../../../src-shared/run';
-import { STALL_REASON_KEYS, type StallCycles } from '../../../src-shared/stalls';
+import type { DevicePeaks, Extra } from '../../../src-shared/run';
+import { STALL_REASON_KEYS, type StallCycles, type StallReason } from '../../../src-shared/stalls';
 import type { Counters } from '../extras';
 import { productOf, sumOf } from '../unknowns';
 
@@ -14,8 +14,8 @@ const SOURCES: Partial<Record<MetricKey, string[]>> = {
   durationNs: ['Duration', 'gpu__time_duration.sum', 'gpu__time_duration', 'gpu__time_duration.avg'],
   cycles: ['Elapsed Cycles', 'gpc__cycles_elapsed.max', 'gpc__elapsed_cycles_max', 'sm__cycles_elapsed.max'],
   activeCycles: ['sm__cycles_active.max'],
-  warpInstructions: ['Executed Instructions', 'smsp__inst_executed.sum', 'smsp__inst_executed_sum', 'sm__inst_executed.sum'],
-  threadInstructions: ['smsp__thread_inst_executed_pred_on.sum', 'sm__thread_inst_executed_pred_on.sum', 'smsp__thread_inst_executed.sum'],
+  warpInstructions: ['Executed Instructions', 'smsp__inst_executed.sum', 'smsp__inst_executed_sum', 'sm__inst_executed.sum', 'inst_executed'],
+  threadInstructions: ['smsp__thread_inst_executed_pred_on.sum', 'sm__thread_inst_executed_pred_on.sum', 'smsp__thread_inst_executed.sum', 'thread_inst_executed_true'],
   achievedOccupancy: ['Achieved Occupancy', 'sm__warps_active.avg.pct_of_peak_sustained_active', 'sm__active_warps_avg_per_active_cycle_pct'],
   globalLoadRequests: ['l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum'],
   globalLoadSectors: ['l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum'],
@@ -29,7 +29,7 @@ const SOURCES: Partial<Record<MetricKey, string[]>> = {
   dramBytesWritten: ['dram__bytes_write.sum', 'dram__bytes_op_write.sum', 'dram__write_bytes'],
 };
 
-const IN_CATALOGUE = new Set(Object.values(SOURCES).flatMap((names) => names.slice(0, 2)));
+const IN_CATALOGUE = new Set(Object.values(SOURCES).flat());
 const COUNT = /\.sum$|_sum$|^(inst_executed|Issued Instructions|Branch Instructions|Threads|Total .* Cycles)$/;
 const LANES_PER_INSTRUCTION = [
   'Avg. Not Predicated Off Threads Per Warp',
@@ -46,8 +46,15 @@ export function isCount(name: string): boolean {
   return COUNT.test(name);
 }
 
-export function isInCatalogue(name: string): boolean {
-  return IN_CATALOGUE.has(name);
+/** Whether a summary's average of the counter, times the launches, is their total. */
+export function scalesWithLaunches(name: string, unit: string | undefined): boolean {
+  return isCount(name) || (IN_CATALOGUE.has(name) && unit !== '%');
+}
+
+/** The counters that no metric was taken from. */
+export function remainderOf(counters: Counters): [string, Extra][] {
+  const used = new Set(Object.values(SOURCES).map((names) => names.find((name) => counters.has(name))));
+  return [...counters].filter(([name]) => !used.has(name));
 }
 
 export function firstOf(counters: Counters, ...names: string[]): number | undefined {
@@ -91,12 +98,18 @@ export function metricsOf(counters: Counters): Metrics {
   return metrics;
 }
 
+/** `Stall LG Throttle` for `lgThrottle`. */
+function stallLabelOf(reason: StallReason): string {
+  const words = reason.replace(/[A-Z]/g, ' $&').replace(/^(lg|mio|imc|gmma|.)/, (start) => start.toUpperCase());
+  return reason === 'selected' ? words : `Stall ${words}`;
+}
+
 /** The tool gives the warp-cycles of each reason per instruction issued. */
 export function stallsOf(counters: Counters, warpInstructions: number | undefined): StallCycles | undefined {
   const issued = firstOf(counters, 'smsp__inst_issued.sum', 'Issued Instructions') ?? warpInstructions;
   const stalls = STALL_REASON_KEYS.flatMap((reason) => {
     const own = `smsp__average_warps_issue_stalled_${reason.replace(/[A-Z]/g, '_$&').toLowerCase()}_per_issue_active.ratio`;
-    const cycles = productOf(firstOf(counters, own), issued);
+    const cycles = productOf(firstOf(counters, own, stallLabelOf(reason)), issued);
     return cycles === undefined ? [] : [[reason, Math.round(cycles)] as const];
   });
   return stalls.length > 0 ? Object.fromEntries(stalls) : undefined;

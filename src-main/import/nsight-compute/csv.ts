@@ -1,4 +1,5 @@
 /** `ncu --csv`. The details page has a row for each launch and metric; the raw page has a row for each launch. */
+import { entryOf } from '../../../src-shared/collections';
 import type { EngineContext, RunDraft } from '../../engine';
 import { dim3 } from '../launch';
 import { NCU_HEADER } from '../marks';
@@ -24,6 +25,9 @@ const IDENTITY_COLUMNS = [
   'Grid Size',
 ];
 
+/** A spreadsheet may have sorted the rows by metric, so a launch is not finished when the next one begins. */
+const MAX_OPEN_LAUNCHES = 10_000;
+
 /** A cell may list its instances after its value: `344 (32; 32; …)`. */
 function withoutInstances(cell: string): string {
   const list = cell.indexOf(' (');
@@ -33,18 +37,19 @@ function withoutInstances(cell: string): string {
 class NcuTableReader implements TableReader {
   readonly header = NCU_HEADER;
   private readonly profile = new Profile();
-  private open?: { key: string; table: Table; launch: ProfiledLaunch };
+  private readonly open = new Map<string, ProfiledLaunch>();
+  private table?: Table;
 
   row(row: Row): boolean {
     const { table } = row;
     const isDetails = table.has('Metric Name');
     if (!isDetails && row.isWhole && !row.text('Kernel Name') && !row.text('Process ID')) table.units = row.cells;
-    if (row.number(table.has('ID') ? 'ID' : 'Process ID') === undefined || row.cells.length < 2) return true;
+    if (row.number('Process ID') === undefined) return true;
     return isDetails ? this.detailsRow(row) : this.rawRow(row);
   }
 
   finish(): Results[] {
-    if (this.open) this.profile.add(this.open.launch);
+    this.closeLaunches(0);
     return this.profile.results('ncu-csv');
   }
 
@@ -82,12 +87,22 @@ class NcuTableReader implements TableReader {
     const name = row.text('Kernel Name') ?? '(unnamed)';
     const [grid, block] = [row.text('Grid Size'), row.text('Block Size')];
     const key = `${row.text('ID') ?? `${name} ${grid} ${block}`} ${row.text('Process ID')}`;
-    if (this.open?.key === key && this.open.table === table) return this.open.launch;
-    if (this.open) this.profile.add(this.open.launch);
-    const geometry = { grid: dim3(grid), block: dim3(block), stream: row.text('Stream') };
-    this.profile.capability ??= row.number('CC')?.toFixed(1);
-    this.open = { key, table, launch: new ProfiledLaunch(name, geometry, row.number('Invocations')) };
-    return this.open.launch;
+    if (table !== this.table) this.closeLaunches(0);
+    this.table = table;
+    return entryOf(this.open, key, () => {
+      this.closeLaunches(table.has('Metric Name') ? MAX_OPEN_LAUNCHES : 0);
+      this.profile.capability ??= row.number('CC')?.toFixed(1);
+      const geometry = { grid: dim3(grid), block: dim3(block), stream: row.text('Stream') };
+      return new ProfiledLaunch(name, geometry, row.number('Invocations'));
+    });
+  }
+
+  private closeLaunches(keep: number): void {
+    for (const [key, launch] of this.open) {
+      if (this.open.size <= keep) return;
+      this.profile.add(launch);
+      this.open.delete(key);
+    }
   }
 }
 

@@ -8,14 +8,31 @@ import { detached } from '../text/lines';
 import { plainNumber } from '../text/numbers';
 import { inBaseUnit } from '../text/units';
 import { known, sumOf } from '../unknowns';
-import { firstOf, isCount, isInCatalogue, metricsOf, peaksOf, stallsOf } from './counters';
+import { firstOf, isCount, metricsOf, peaksOf, remainderOf, scalesWithLaunches, stallsOf } from './counters';
 
 const ATTRIBUTE = 'device__attribute_';
 /** Limits of textures and the like say nothing about speed. */
 const DULL_ATTRIBUTE = /^(maximum_|can_|handle_type|gpu_pci|pci_|gpu_direct)|_supported$/;
 const MAX_ADVICE = 50;
 
+/** Of the two, the one with modifiers is printed last. */
+const OPCODE_COUNTER = /^sass__inst_executed_per_opcode(_with_modifier_all)?$/;
+
+/** A counter's own name, also from `Label (name)` and from capitals. */
+function counterNameOf(heading: string): string {
+  if (!heading.includes('__')) return heading;
+  const name = heading.endsWith(')') ? heading.slice(heading.lastIndexOf('(') + 1, -1) : heading;
+  return /[a-z]/.test(name) ? name : name.toLowerCase();
+}
+
+/** With `--print-metric-instances details`: `96 (FFMA: 64; EXIT: 32)`. */
+function opcodesIn(text: string): Record<string, number> {
+  const counts = [...text.matchAll(/[(;] ?([A-Z][\w.]{0,80}): ([\d,.]{1,24})/g)];
+  return Object.fromEntries(counts.map(([, opcode, count]) => [opcode, Number(count.replace(/\D/g, ''))]));
+}
+
 export class ProfiledLaunch {
+  opcodes?: Record<string, number>;
   readonly counters: Counters = new Map();
   readonly attributes = new Map<string, string | number>();
   /** The findings of the tool's rules: section, kind and text. */
@@ -29,7 +46,8 @@ export class ProfiledLaunch {
   ) {}
 
   add(heading: string, unit: string | undefined, value: number | undefined, text: string): void {
-    const name = /^[A-Z\d]+__[A-Z\d_.]+$/.test(heading) ? heading.toLowerCase() : heading;
+    const name = counterNameOf(heading);
+    if (OPCODE_COUNTER.test(name) && text.includes(': ')) this.opcodes = opcodesIn(text);
     if (name.startsWith(ATTRIBUTE)) return void this.attributes.set(name.slice(ATTRIBUTE.length), value ?? text);
     if (value === undefined) return;
     const counter = inBaseUnit(value, unit);
@@ -56,9 +74,12 @@ function geometryOf({ counters, launch }: ProfiledLaunch): Launch | undefined {
 /** Makes a summary's averages totals, as every other row of several launches holds. */
 function totalled({ counters, calls = 1 }: ProfiledLaunch): Counters {
   if (calls === 1) return counters;
-  const adds = (name: string): boolean => isCount(name) || (isInCatalogue(name) && counters.get(name)?.unit !== '%');
+
   return new Map(
-    [...counters].map(([name, counter]) => [name, adds(name) ? { ...counter, value: counter.value * calls } : counter]),
+    [...counters].map(([name, counter]) => [
+      name,
+      scalesWithLaunches(name, counter.unit) ? { ...counter, value: counter.value * calls } : counter,
+    ]),
   );
 }
 
@@ -78,9 +99,10 @@ export class Profile {
       name: detached(profiled.name),
       metrics,
       calls: profiled.calls,
+      opcodes: profiled.opcodes,
       launch: geometryOf(profiled),
       stalls: stallsOf(counters, metrics.warpInstructions),
-      extras: hasRoom ? extrasOf([...counters].filter(([name]) => !isInCatalogue(name))) : undefined,
+      extras: hasRoom ? extrasOf(remainderOf(counters)) : undefined,
       details:
         rows.length > 0
           ? { tables: [{ title: "Nsight Compute's advice", columns: ['Section', 'Kind', 'Advice'], rows }] }

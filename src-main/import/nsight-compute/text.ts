@@ -34,6 +34,8 @@ class NcuTextParser implements LogParser {
   private section = '';
   private columns?: Columns;
   private tableRows = 0;
+  /** The raw page of newer releases has its headings above a single rule, and no rule at its end. */
+  private headingsCameFirst = false;
   private advice?: string[];
   private unfinishedAt?: number;
 
@@ -45,7 +47,8 @@ class NcuTextParser implements LogParser {
       [this.section, this.columns, this.advice] = [line.trim().slice('Section: '.length), undefined, undefined];
       this.unfinishedAt = number;
     } else if (!this.columns) this.prose(line);
-    else if (!mayBeCut) this.row(line, this.columns);
+    else if (mayBeCut) this.unfinishedAt ??= number;
+    else this.row(line, this.columns);
   }
 
   finish(): Results[] {
@@ -83,7 +86,7 @@ class NcuTextParser implements LogParser {
   private rule(line: string, number: number): void {
     const closes = this.columns && this.tableRows > 0;
     [this.columns, this.tableRows, this.advice] = [closes ? undefined : columnsOf(line), 0, undefined];
-    this.unfinishedAt = closes ? undefined : (this.unfinishedAt ?? number);
+    this.unfinishedAt = closes || this.headingsCameFirst ? undefined : (this.unfinishedAt ?? number);
   }
 
   private row(line: string, [nameEnd, unitEnd, valueStart]: Columns): void {
@@ -100,6 +103,7 @@ class NcuTextParser implements LogParser {
   }
 
   private prose(line: string): void {
+    this.headingsCameFirst ||= /^\s{0,16}Metric Name {2}/.test(line);
     const [, kind, text] = ADVICE.exec(line) ?? [];
     if (kind) {
       this.launch?.advise(this.section, kind, text.trim());

@@ -1,7 +1,7 @@
 /** The `stats.csv` that Accel-Sim's tracer, an NVBit tool, writes beside its traces. */
 import type { EngineContext, RunDraft } from '../../engine';
 import { totalExtras } from '../extras';
-import { dim3, launchOf } from '../launch';
+import { launchOf } from '../launch';
 import { TRACER_STATS_HEADER } from '../marks';
 import type { ParsedKernel, Results } from '../results';
 import type { Source } from '../source';
@@ -21,12 +21,11 @@ function kernelOf(row: Row): ParsedKernel | undefined {
   const name = row.text('kernel mangled name');
   const warpInstructions = row.number('total_insts');
   if (!row.isWhole || !name || warpInstructions === undefined) return undefined;
-  const size = (prefix: string): unknown => [...'XYZ'].map((axis) => row.number(prefix + axis));
   const traced = row.number('total_reported_insts');
   return {
     name,
     metrics: { warpInstructions },
-    launch: launchOf({ grid: dim3(size('grid_dim')), block: dim3(size('block_dim')) }),
+    launch: launchOf({ grid: row.size('grid_dim'), block: row.size('block_dim') }),
     extras: traced === undefined ? undefined : { total_reported_insts: { value: traced } },
   };
 }
@@ -44,6 +43,10 @@ export function read(source: Source, context: EngineContext): Promise<RunDraft[]
       kind: 'traced',
       kernels,
       extras: totalExtras(kernels, () => true),
+      diagnostics:
+        kernels.length > 0
+          ? []
+          : [{ severity: 'warning', code: 'no-kernels', message: 'The tracer saw no kernel finish.' }],
       provenance: { tool: 'Accel-Sim tracer' },
     },
   ];

@@ -1,6 +1,8 @@
 /** Tables of separated values, as tools print them among other output and as spreadsheets save them again. */
 import { parse } from 'csv-parse/sync';
-import type { Diagnostic } from '../../../src-shared/diagnostic';
+import { entryOf } from '../../../src-shared/collections';
+import type { Dim3 } from '../../../src-shared/kernel';
+import { dim3 } from '../launch';
 import { type Results, Skipped } from '../results';
 import type { LogParser } from './log';
 import { NumberStyle } from './numbers';
@@ -66,12 +68,7 @@ export class Table {
 
   /** The position of a column, or -1. */
   column(name: string): number {
-    let position = this.positions.get(name);
-    if (position === undefined) {
-      position = this.headings.findIndex((heading) => keyOf(heading) === keyOf(name));
-      this.positions.set(name, position);
-    }
-    return position;
+    return entryOf(this.positions, name, () => this.headings.findIndex((heading) => keyOf(heading) === keyOf(name)));
   }
 
   has(name: string): boolean {
@@ -88,6 +85,11 @@ export class Row {
 
   get isWhole(): boolean {
     return this.cells.length >= this.table.headings.length;
+  }
+
+  /** A grid or block from the columns `<prefix>X`, `<prefix>Y` and `<prefix>Z`. */
+  size(prefix: string): Dim3 | undefined {
+    return dim3([...'XYZ'].map((axis) => this.number(prefix + axis)));
   }
 
   text(column: string): string | undefined {
@@ -139,7 +141,7 @@ export class TableParser implements LogParser {
 
   finish(): Results[] {
     this.flush();
-    const damage: Diagnostic[] = this.damaged.diagnostics();
+    const damage = this.damaged.diagnostics();
     return this.reader.finish().map((run) => ({ ...run, diagnostics: [...(run.diagnostics ?? []), ...damage] }));
   }
 
