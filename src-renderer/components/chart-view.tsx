@@ -10,6 +10,9 @@ interface Props {
   onClick?: (event: ECElementEvent) => void;
 }
 
+/** A chart grows to the height of its neighbour, up to this. */
+const MOST_STRETCHED_PX = 480;
+
 /** Its height is reserved at once, but it is drawn only once it is in view, so a long page changes quickly. */
 export function ChartView({ chart, onClick }: Props): ReactElement {
   const theme = useChartTheme();
@@ -39,7 +42,13 @@ export function ChartView({ chart, onClick }: Props): ReactElement {
   useEffect(() => () => instance.current?.dispose(), []);
 
   return (
-    <div ref={frameRef} className="chart" style={{ minHeight: drawing.heightPx }} role="img" aria-label={chart.title}>
+    <div
+      ref={frameRef}
+      className="chart"
+      style={{ minHeight: drawing.heightPx, maxHeight: Math.max(drawing.heightPx, MOST_STRETCHED_PX) }}
+      role="img"
+      aria-label={chart.title}
+    >
       <div ref={surface} />
     </div>
   );

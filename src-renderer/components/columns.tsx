@@ -41,7 +41,7 @@ export function runColumns<Row>(runs: RunLabel[], compared: Compared<Row>): Colu
     header: '',
     run,
     numeric: true,
-    widthPx: position === 0 && runs.length !== 2 ? 150 : 190,
+    widthPx: position === 0 && runs.length !== 2 ? 150 : 176,
     value: (row) => compared.valueOf(row, position) ?? null,
     cell: (row) => {
       const [value, kind] = [compared.valueOf(row, position), compared.kindOf(row)];

@@ -72,7 +72,7 @@ function Head<Row>({ columns, sort, onSort }: DataTableProps<Row>): ReactElement
           const order = sort?.column === at ? (sort.descending ? 'descending' : 'ascending') : undefined;
           const text = (
             <>
-              {run && <RunName run={run} />}
+              {run && <RunName run={run} short />}
               {header && <span className="ellipsis">{header}</span>}
             </>
           );

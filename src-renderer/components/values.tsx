@@ -7,7 +7,7 @@ import { shortKernelName } from '../../src-shared/kernel-name';
 import type { MetricDefinition } from '../../src-shared/metrics';
 import { runColor } from '../theme';
 
-export type RunLabel = Pick<SubjectRun, 'id' | 'label' | 'colorSlot'>;
+export type RunLabel = Pick<SubjectRun, 'id' | 'label' | 'shortLabel' | 'colorSlot'>;
 type Known = number | null | undefined;
 
 export interface Kind {
@@ -16,15 +16,15 @@ export interface Kind {
   definition?: string;
 }
 
-export function RunDot({ run }: { run: Omit<RunLabel, 'id'> }): ReactElement {
+export function RunDot({ run }: { run: RunLabel }): ReactElement {
   return <span className="run-dot" style={{ background: runColor(run.colorSlot) }} title={run.label} />;
 }
 
-export function RunName({ run }: { run: RunLabel }): ReactElement {
+export function RunName({ run, short }: { run: RunLabel; short?: boolean }): ReactElement {
   return (
     <span className="run-name" title={run.label}>
       <RunDot run={run} />
-      <span className="ellipsis">{run.label}</span>
+      <span className="ellipsis">{short ? run.shortLabel : run.label}</span>
     </span>
   );
 }
@@ -87,7 +87,7 @@ export function RunSelect({ label, runs, chosen, onChange }: RunSelectProps): Re
       w={230}
       aria-label={label}
       leftSection={<RunDot run={chosen} />}
-      data={runs.map((run) => ({ value: String(run.id), label: run.label }))}
+      data={runs.map((run) => ({ value: String(run.id), label: run.shortLabel }))}
       value={String(chosen.id)}
       onChange={(id) => onChange(Number(id))}
     />

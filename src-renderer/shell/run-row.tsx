@@ -5,7 +5,7 @@ import { formatCount, formatValue } from '../../src-shared/format';
 import type { Shown } from '../../src-shared/ipc';
 import { METRICS } from '../../src-shared/metrics';
 import type { RunSummary } from '../../src-shared/run';
-import { leadingMetric } from '../../src-shared/selection/alignment';
+import { leadingMetric, withoutWorkload } from '../../src-shared/selection/alignment';
 import { runColor } from '../theme';
 import type { RunRow } from './run-rows';
 
@@ -23,7 +23,7 @@ function RunText({ run }: { run: RunSummary }): ReactElement {
   return (
     <>
       <span className="run-text" title={[run.name, run.device, run.format, run.note].filter(Boolean).join('\n')}>
-        <span className="ellipsis">{run.name}</span>
+        <span className="ellipsis">{withoutWorkload(run.name, run.workload)}</span>
         <small className="ellipsis">{describe(run)}</small>
       </span>
       {run.note && <IconNote size={15} className="muted" role="img" aria-label="Has a note" />}

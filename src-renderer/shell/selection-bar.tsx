@@ -1,6 +1,6 @@
 import { CloseButton, Menu } from '@mantine/core';
 import { type ReactElement, useState } from 'react';
-import { runLabels } from '../../src-shared/selection/alignment';
+import { runLabels, shortRunLabels } from '../../src-shared/selection/alignment';
 import { RunName } from '../components/values';
 import { runsWithIds, useRuns } from '../state/queries';
 import { shown, untickRuns } from '../state/shown';
@@ -8,13 +8,14 @@ import { useStore } from '../state/store';
 import { RunMenuItems } from './run-menu';
 
 const MOST_CHIPS = 7;
+const MOST_WHOLE_NAMES = 3;
 
 /** The ticked runs: the key to every colour in the view below. */
 export function SelectionBar(): ReactElement {
   const { runIds, colors } = useStore(shown);
   const [showsAll, setShowsAll] = useState(false);
   const runs = runsWithIds(useRuns(), runIds);
-  const labels = runLabels(runs);
+  const [labels, shortLabels] = [runLabels(runs), shortRunLabels(runs)];
   return (
     <ul className="chips" aria-label="Ticked runs">
       {runs.slice(0, showsAll ? undefined : MOST_CHIPS).map((run, position) => (
@@ -22,7 +23,15 @@ export function SelectionBar(): ReactElement {
           <Menu position="bottom-start">
             <Menu.Target>
               <button>
-                <RunName run={{ id: run.id, label: labels[position], colorSlot: colors[run.id] }} />
+                <RunName
+                  run={{
+                    id: run.id,
+                    label: labels[position],
+                    shortLabel: shortLabels[position],
+                    colorSlot: colors[run.id],
+                  }}
+                  short={runs.length > MOST_WHOLE_NAMES}
+                />
                 {position === 0 && runs.length > 1 && <small>baseline</small>}
               </button>
             </Menu.Target>

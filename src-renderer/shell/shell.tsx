@@ -15,7 +15,7 @@ const TEXT_FIELDS = ['INPUT', 'TEXTAREA'];
 function hotkeys(ids: CommandId[]): Parameters<typeof useHotkeys>[0] {
   return ids.flatMap((id) => {
     const { shortcut } = COMMANDS[id];
-    return shortcut ? [[shortcut, () => runCommand(id)] as const as [string, () => void]] : [];
+    return shortcut ? [[shortcut, () => runCommand(id)]] : [];
   });
 }
 

@@ -1,5 +1,4 @@
 import { Component, type ReactNode } from 'react';
-import { Pending } from '../components/panel';
 
 interface Props {
   /** The view is tried again when this changes. */
@@ -20,6 +19,12 @@ export class ViewBoundary extends Component<Props, { error?: Error }> {
   }
 
   override render(): ReactNode {
-    return this.state.error ? <Pending doing="" error={this.state.error} /> : this.props.children;
+    return this.state.error ? (
+      <p className="pending" role="alert">
+        This view cannot be drawn: {this.state.error.message}
+      </p>
+    ) : (
+      this.props.children
+    );
   }
 }

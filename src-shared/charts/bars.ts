@@ -108,13 +108,14 @@ export function groupedBars(canvas: Canvas, bars: Bars): Drawing {
 export function stackedBars(canvas: Canvas, all: Bars): Drawing {
   const bars = { ...all, series: all.series.filter(({ values }) => values.some((value) => value)) };
   const { categories, series, scale } = bars;
+  const barPx = categories.length > 8 ? 14 : 20;
   const isShare = scale.unit === 'fraction';
   const parts = series.map((one): BarSeriesOption => ({
     type: 'bar',
     name: one.name,
     color: one.color,
     stack: 'whole',
-    barWidth: 20,
+    barWidth: barPx,
     itemStyle: { borderColor: canvas.theme.background, borderWidth: 0.5 },
     data: barData(bars, one),
   }));
@@ -133,7 +134,7 @@ export function stackedBars(canvas: Canvas, all: Bars): Drawing {
     },
   };
   return figure(canvas, {
-    heightPx: AXIS_HEIGHT_PX + 8 + categories.length * 30,
+    heightPx: AXIS_HEIGHT_PX + 8 + categories.length * barPx * 1.5,
     legend: series.map(({ name }) => name),
     grid: isShare ? {} : { right: VALUE_LABEL_ROOM_PX },
     tooltip: barTooltip(bars, true),

@@ -1,6 +1,6 @@
 /** One metric by kernel, by layer or by run: the shapes that several views share. */
 import { topBy } from '../collections';
-import { formatCount } from '../format';
+import { ellipsise, formatCount } from '../format';
 import { shortKernelName } from '../kernel-name';
 import { type MetricKey, METRICS } from '../metrics';
 import { type BarSeries, type Category, columns, groupedBars } from './bars';
@@ -23,7 +23,10 @@ export function chartId(key: string, suffix: string): string {
 }
 
 export function runRows(runs: SubjectRun[], theme: ChartTheme): Category[] {
-  return runs.map((run) => runKey(run, theme));
+  return runs.map((run) => ({
+    ...runKey(run, theme),
+    shorten: (maxLength) => ellipsise(run.label.length > maxLength ? run.shortLabel : run.label, maxLength),
+  }));
 }
 
 function seriesByRun(runs: SubjectRun[], parts: SubjectPart[], key: MetricKey, theme: ChartTheme): BarSeries[] {
@@ -60,7 +63,7 @@ export function byKernel({ runs, kernels, kernelCount }: ChartSubject, key: Metr
 }
 
 export function byLayer({ runs, layers }: ChartSubject, key: MetricKey): Chart[] {
-  if (layers.length < 2 || !layers.some((layer) => layer.metrics.some((metrics) => metrics?.[key]))) return [];
+  if (!layers.some((layer) => layer.metrics.some((metrics) => metrics?.[key]))) return [];
   return [
     {
       id: chartId(key, 'by-layer'),
@@ -89,7 +92,7 @@ export function byRun(subject: ChartSubject, key: MetricKey): Chart[] {
       caption: definition,
       draw: (canvas) =>
         groupedBars(canvas, {
-          categories: runRows(runs, canvas.theme).map(({ name, color }) => ({ name, fill: color })),
+          categories: runRows(runs, canvas.theme).map(({ color, ...row }) => ({ ...row, fill: color })),
           series: [{ name: label, color: canvas.theme.runs[0], values: runs.map((run) => run.metrics[key]) }],
           scale: metricScale(key),
         }),

@@ -14,7 +14,7 @@ export interface Drawing {
 }
 
 export interface Chart {
-  /** In kebab case, and unique within a selection. */
+  /** In kebab case. Where two views list the same chart, it has the same id in both. */
   id: string;
   title: string;
   /** How to read it, in a sentence or two. */

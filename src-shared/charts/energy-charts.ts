@@ -34,7 +34,7 @@ function levelCharts(subject: ChartSubject): Chart[] {
   const rows = runs.flatMap((run) => run.levels.filter((level) => level.energyPj > 0).map((level) => ({ run, level })));
   const byName = Map.groupBy(rows, ({ level }) => level.name);
   const tensorRows = [...byName.values()].flat().slice(0, MOST_LEVEL_ROWS);
-  const tensors = [...new Set(rows.flatMap(({ level }) => Object.keys(level.tensors))), NO_TENSOR];
+  const tensors = [...new Set(rows.flatMap(({ level }) => Object.keys(level.tensors)).sort()), NO_TENSOR];
   return [
     {
       id: 'energy-by-level',

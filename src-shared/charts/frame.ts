@@ -83,7 +83,7 @@ export function valueAxis(theme: ChartTheme, scale: ValueScale): Axis {
       customValues: ticks,
       formatter: (value: number) => formatAxisValue(value, unit),
     },
-  } as Axis;
+  };
 }
 
 export function categoryAxis(theme: ChartTheme, categories: string[], name = '', label: object = {}): Axis {

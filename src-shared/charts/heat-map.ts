@@ -33,9 +33,13 @@ function cellLayers(map: HeatMap, shadeCount: number): Layer[] {
   const { cells, time, offsets } = map;
   const size: Layer['size'] = [(time[1] - time[0]) / map.columns, (offsets[1] - offsets[0]) / map.rows];
   const most = cells.accesses.reduce((highest, count) => Math.max(highest, count), 1);
-  const limits = [
-    ...new Set(Array.from({ length: shadeCount }, (_, at) => Math.ceil(most ** ((at + 1) / shadeCount)))),
-  ];
+  const least = Math.min(
+    cells.accesses.reduce((lowest, count) => Math.min(lowest, count), most),
+    most / 2,
+  );
+  // Equal ratios from one shade to the next. The last limit is exact, whatever the rounding of powers.
+  const limitAt = (at: number): number => Math.ceil(most * (least / most) ** (1 - (at + 1) / shadeCount));
+  const limits = [...new Set(Array.from({ length: shadeCount }, (_, at) => limitAt(at)))];
   const layers = limits.map((limit, at): Layer => ({
     name: `≤ ${formatNumber(limit)}${at === limits.length - 1 ? ' accesses' : ''}`,
     color: (theme) => theme.ramp[at + shadeCount - limits.length],
@@ -53,7 +57,8 @@ function cellLayers(map: HeatMap, shadeCount: number): Layer[] {
       ],
     });
   });
-  return layers;
+  // ECharts cannot draw a large series that is empty.
+  return layers.filter((layer) => layer.marks.length > 0);
 }
 
 function accessLayers({ instructions }: HeatMap, accesses: SingleAccess[]): Layer[] {

@@ -7,7 +7,7 @@ import type { BlockSpans, KernelDetails, Timeline } from '../kernel';
 import type { ReuseProfile } from '../memory-analysis';
 import type { MetricKey, Metrics } from '../metrics';
 import type { DevicePeaks, Run } from '../run';
-import { type Alignment, leadingMetric, runLabels } from '../selection/alignment';
+import { type Alignment, leadingMetric, runLabels, shortRunLabels } from '../selection/alignment';
 import {
   type AlignedLaunch,
   detailedLaunch,
@@ -24,6 +24,7 @@ import { assignColors, type ColorSlots } from './theme';
 export interface SubjectRun extends ScopeTotals {
   id: number;
   label: string;
+  shortLabel: string;
   colorSlot: number;
   levels: Level[];
   peaks?: DevicePeaks;
@@ -100,6 +101,7 @@ function kernelParts({ runs, groups }: Alignment, scope: Scope, metric: MetricKe
 }
 
 function layerParts({ runs, layers }: Alignment): SubjectPart[] {
+  if (runs.every((run) => run.layers.length < 2)) return [];
   return layers.slice(0, MOST_LAYERS).map((row) => ({
     name: row.name,
     focus: focusOn('layer', runs, row.runs),
@@ -133,7 +135,7 @@ export function chartSubject(alignment: Alignment, options: SubjectOptions = {})
   const { metric = leadingMetric(runs), colors = assignColors(runs.map((run) => run.id)), loadDetails } = options;
   const scope = options.scope ?? scopeOf(alignment);
   const launch = detailedLaunch(alignment, scope);
-  const labels = runLabels(runs);
+  const [labels, shortLabels] = [runLabels(runs), shortRunLabels(runs)];
   const launches = runs.map(({ kernels }, run) =>
     scope.group ? (scope.group.runs[run]?.kernelIndices ?? []).map((index) => kernels[index]) : kernels,
   );
@@ -150,6 +152,7 @@ export function chartSubject(alignment: Alignment, options: SubjectOptions = {})
         ...totals,
         id: run.id,
         label: labels[position],
+        shortLabel: shortLabels[position],
         colorSlot: colors[run.id],
         levels: scope.focus ? (totals.layer?.levels ?? []) : run.levels,
         peaks: run.provenance.peaks,

@@ -35,3 +35,17 @@ export function runLabels(runs: readonly Pick<Run, 'id' | 'name'>[]): string[] {
   const byName = Map.groupBy(runs, (run) => run.name);
   return runs.map(({ id, name }) => (byName.get(name)?.length === 1 ? name : `${name} #${id}`));
 }
+
+/** "H100" of "bfs on H100" or "bfs · H100", for where the workload goes without saying. */
+export function withoutWorkload(name: string, workload: string): string {
+  const rest = name.startsWith(workload) ? /^(?: on | · |: | )(.+)/.exec(name.slice(workload.length)) : null;
+  return rest?.[1] ?? name;
+}
+
+/** For narrow columns, which would otherwise show nothing but what all the names have in common. */
+export function shortRunLabels(runs: readonly Pick<Run, 'id' | 'name' | 'workload'>[]): string[] {
+  const oneWorkload = runs.length > 1 && runs.every((run) => run.workload === runs[0].workload);
+  return runLabels(
+    runs.map(({ id, name, workload }) => ({ id, name: oneWorkload ? withoutWorkload(name, workload) : name })),
+  );
+}

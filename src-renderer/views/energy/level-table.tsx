@@ -24,7 +24,7 @@ export function LevelTable({ runs }: { runs: SubjectRun[] }): ReactElement | nul
   if (rows.length === 0) return null;
   const runColumn: Column<Row> = {
     ...textColumn<Row>('Run', (row) => row.run.label),
-    cell: (row) => <RunName run={row.run} />,
+    cell: (row) => <RunName run={row.run} short />,
   };
   return (
     <TablePanel

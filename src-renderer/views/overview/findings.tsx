@@ -51,7 +51,9 @@ function FindingItem({ finding, runs }: { finding: Finding; runs: RunLabel[] }):
           )}
           {leadsSomewhere && (
             <button className="link" onClick={() => follow(finding)}>
-              {view === 'overview' ? 'Narrow to it' : `See ${VIEWS[view]}`}
+              {view === 'overview'
+                ? `See this ${kernelIndex === undefined ? 'layer' : 'kernel'}`
+                : `See ${VIEWS[view]}`}
             </button>
           )}
         </div>

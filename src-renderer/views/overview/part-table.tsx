@@ -44,7 +44,7 @@ function valueColumn(
   const isCompared = at > 0 && columns[0].metric === metric;
   const largest = Math.max(...(page?.largest ?? []).filter((_, other) => columns[other].metric === metric));
   return {
-    ...numberColumn<PartRow>(kind.label, kind, (row) => row.values[at], isCompared ? 190 : 140),
+    ...numberColumn<PartRow>(kind.label, kind, (row) => row.values[at], isCompared ? 176 : 144),
     run: runs.length > 1 ? runs[run] : undefined,
     cell: ({ values, missing }) =>
       missing[at] ? (
