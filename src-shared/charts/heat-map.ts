@@ -9,7 +9,7 @@ import { type ChartTheme, LIGHT_THEME } from './theme';
 /** Fixed, so that a cell's size in pixels is known beforehand and the pointer's place is easy to work out. */
 export const HEAT_MAP_FRAME = { left: 118, right: 20, top: 32, bottom: 46, heightPx: 380 };
 
-const ADDRESS_LABEL_COUNT = 6;
+const ADDRESS_LABEL_COUNT = 8;
 /** More boundaries than this would hide the map. */
 const MOST_BOUNDARIES = 48;
 const OPERATIONS = { load: 'Load', store: 'Store', atomic: 'Atomic' };
@@ -84,6 +84,12 @@ function addressAt({ regions }: HeatMap, offset: number): number {
   return region ? region.start + Math.floor(offset - region.offset) : 0;
 }
 
+/** At the starts of rows, which are whole addresses. */
+function addressTicks({ offsets: [from, to], rows }: HeatMap): number[] {
+  const step = (Math.ceil(rows / ADDRESS_LABEL_COUNT) * (to - from)) / rows;
+  return Array.from({ length: Math.ceil((to - from) / step) }, (_, at) => from + at * step);
+}
+
 /** Thin lines where one launch or one buffer ends and the next begins. */
 function boundaries({ launches, regions }: HeatMap, theme: ChartTheme): ScatterSeriesOption {
   const few = <T>(items: T[]): T[] => (items.length > MOST_BOUNDARIES ? [] : items.slice(1));
@@ -133,9 +139,14 @@ function drawHeatMap(canvas: Canvas, map: HeatMap, layers: Layer[]): Drawing {
       type: 'value',
       min: offsets[0],
       max: offsets[1],
-      interval: (offsets[1] - offsets[0]) / ADDRESS_LABEL_COUNT,
+
       splitLine: { show: false },
-      axisLabel: { color: theme.mutedText, fontSize: 11, formatter: (at) => formatAddress(addressAt(map, at)) },
+      axisLabel: {
+        color: theme.mutedText,
+        fontSize: 11,
+        customValues: addressTicks(map),
+        formatter: (at) => formatAddress(addressAt(map, at)),
+      },
     },
     tooltip: itemTooltip((layer, at) => {
       const mark = layers[layer].marks[at];

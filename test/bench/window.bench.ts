@@ -14,7 +14,8 @@ const RUNS = 1000;
 const LAUNCHES = 20_000;
 const OPCODES = ['LDG.E', 'STG.E', 'FFMA', 'IMAD', 'LDS', 'BRA', 'ISETP.GE', 'MOV'];
 
-const numbered = (keys, seed) => Object.fromEntries(keys.map((key, at) => [key, 1 + ((seed * 7919 + at * 104_729) % 1e6)]));
+const numbered = (keys, seed) =>
+  Object.fromEntries(keys.map((key, at) => [key, 1 + ((seed * 7919 + at * 104_729) % 1e6)]));
 
 function launches(name, count) {
   const kernels = Array.from({ length: count }, (_, at) =>
@@ -35,7 +36,8 @@ function longTrace(chunks) {
     for (let warp = 0; warp < warps; warp++) {
       const stream = writer.warp(block, warp);
       for (let turn = 0; turn < turns; turn++) {
-        for (const access of [0, 1]) addStrided(stream, access, BASE * (1 + access) + (turn * blocks * warps + block * warps + warp) * 128, 4);
+        for (const access of [0, 1])
+          addStrided(stream, access, BASE * (1 + access) + (turn * blocks * warps + block * warps + warp) * 128, 4);
         for (let i = 0; i < 6; i++) stream.add(2, -1);
       }
     }
@@ -47,7 +49,9 @@ function longTrace(chunks) {
 function fillWorkspace(path) {
   const store = new Store(path);
   for (let at = 0; at < RUNS - 3; at++) store.runs.save(launches(`workload${at % 100} run ${at}`, 3));
-  const ids = [launches('short', 30), launches('long', LAUNCHES), longTrace(store.chunks)].map((draft) => store.runs.save(draft));
+  const ids = [launches('short', 30), launches('long', LAUNCHES), longTrace(store.chunks)].map((draft) =>
+    store.runs.save(draft),
+  );
   store.setSetting('window.shown', { runIds: [ids[0]], colors: { [ids[0]]: 0 }, view: 'overview' });
   store.close();
 }
@@ -56,14 +60,18 @@ function fillWorkspace(path) {
 async function clickAndSettle(element) {
   const start = performance.now();
   element.click();
-  for (let quiet = 0; quiet < 3; quiet = document.querySelector('[aria-busy=true]') ? 0 : quiet + 1) await new Promise(requestAnimationFrame);
+  for (let quiet = 0; quiet < 3; quiet = document.querySelector('[aria-busy=true]') ? 0 : quiet + 1)
+    await new Promise(requestAnimationFrame);
   return performance.now() - start;
 }
 
 function longestFrameMs() {
   return new Promise((resolve) => {
     const times = [];
-    const frame = (now) => (times.push(now) < 120 ? requestAnimationFrame(frame) : resolve(Math.max(...times.slice(1).map((time, at) => time - times[at]))));
+    const frame = (now) =>
+      times.push(now) < 120
+        ? requestAnimationFrame(frame)
+        : resolve(Math.max(...times.slice(1).map((time, at) => time - times[at])));
     requestAnimationFrame(frame);
   });
 }
@@ -73,8 +81,10 @@ test('the window on 1,000 runs, one of 20,000 launches and one of 40 million ins
   fillWorkspace(join(folder, 'workspace.db'));
   const startMs = Date.now();
   const ui = await openWindow(folder);
-  const cpuMs = () => ui.app.evaluate(({ app }) => app.getAppMetrics().reduce((ms, { cpu }) => ms + cpu.cumulativeCPUUsage * 1000, 0));
-  const print = (label, wallMs, usedMs) => console.log(`${label.padEnd(44)}${wallMs.toFixed(0).padStart(6)} ms${usedMs.toFixed(0).padStart(7)} ms of CPU`);
+  const cpuMs = () =>
+    ui.app.evaluate(({ app }) => app.getAppMetrics().reduce((ms, { cpu }) => ms + cpu.cumulativeCPUUsage * 1000, 0));
+  const print = (label, wallMs, usedMs) =>
+    console.log(`${label.padEnd(44)}${wallMs.toFixed(0).padStart(6)} ms${usedMs.toFixed(0).padStart(7)} ms of CPU`);
   async function time(label, target) {
     await target.waitFor();
     const before = await cpuMs();

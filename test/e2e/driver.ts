@@ -40,7 +40,8 @@ export async function openWindow(folder: string, paths: string[] = []) {
       return true;
     });
   const panel = (name: string | RegExp) => page.getByRole('region', { name, exact: true });
-  const run = (name: string | RegExp) => page.getByRole('treeitem', { level: 2 }).filter({ has: page.getByText(name, { exact: true }) });
+  const run = (name: string | RegExp) =>
+    page.getByRole('treeitem', { level: 2 }).filter({ has: page.getByText(name, { exact: true }) });
 
   return {
     app,
@@ -69,7 +70,12 @@ export async function openWindow(folder: string, paths: string[] = []) {
     async drop(...files: string[]) {
       const session = await page.context().newCDPSession(page);
       for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
-        await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data: { items: [], files, dragOperationsMask: 1 } });
+        await session.send('Input.dispatchDragEvent', {
+          type,
+          x: 600,
+          y: 300,
+          data: { items: [], files, dragOperationsMask: 1 },
+        });
       await session.detach();
     },
 
@@ -80,7 +86,8 @@ export async function openWindow(folder: string, paths: string[] = []) {
         dialog.showOpenDialog = async () => ({ canceled: false, filePaths });
       }, filePaths),
 
-    clickMenu: (id: string) => app.evaluate(({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(), id),
+    clickMenu: (id: string) =>
+      app.evaluate(({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(), id),
 
     async seriousViolations() {
       await page.evaluate(readFileSync(AXE, 'utf8'));

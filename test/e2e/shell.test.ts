@@ -112,13 +112,18 @@ test('a worker that dies fails its own job, and the next one runs', async () => 
 
 test('a file that cannot be read is named', async () => {
   await ui.drop(writeFile(ui.folder, 'notes.txt', 'Buy milk.\n'));
-  await ui.page.getByRole('alert').getByText(/notes\.txt: /).waitFor();
+  await ui.page
+    .getByRole('alert')
+    .getByText(/notes\.txt: /)
+    .waitFor();
   expect(await runCount()).toBe(3);
 });
 
 test('a second start hands its files to the open window, and what the command line stores appears in it', async () => {
   const env = windowEnvironment(ui.folder);
-  const second = spawn(process.env.WARPSCOPE_ELECTRON, [ROOT, '--no-sandbox', countLog(ui.folder, 'handed', 5)], { env });
+  const second = spawn(process.env.WARPSCOPE_ELECTRON, [ROOT, '--no-sandbox', countLog(ui.folder, 'handed', 5)], {
+    env,
+  });
   expect((await outcomeOf(second)).code).toBe(0);
   await ui.run('handed').waitFor();
   await outcomeOf(spawn(process.execPath, [LAUNCHER, 'import', countLog(ui.folder, 'scripted', 9)], { env }));

@@ -12,7 +12,10 @@ const rowsOf = (title: string | RegExp) => ui.panel(title).locator('tbody tr').a
 
 async function pickParameter(key: string) {
   await ui.dialog.getByPlaceholder(/^Search/).fill(key);
-  await ui.page.getByRole('option').filter({ has: ui.page.getByText(key, { exact: true }) }).click();
+  await ui.page
+    .getByRole('option')
+    .filter({ has: ui.page.getByText(key, { exact: true }) })
+    .click();
 }
 
 test('a view without data says what would fill it', async () => {
@@ -63,14 +66,19 @@ test('Timing has stalls, timelines, the error against a measurement, and what li
   await ui.view('Timing');
   expect(await ui.chartText('Stall breakdown')).toContain('Global memory');
   expect(await ui.chartText('IPC over time')).toContain('Warp instructions per cycle');
-  expect(await rowsOf('Error against the measurement')).toContainEqual(expect.stringMatching(/Warp instructions\s+1,024\s+1,024.*\s0%/s));
+  expect(await rowsOf('Error against the measurement')).toContainEqual(
+    expect.stringMatching(/Warp instructions\s+1,024\s+1,024.*\s0%/s),
+  );
   await ui.button('Find out').click();
   await ui.panel('What limits this run?').getByRole('table').waitFor();
   expect((await rowsOf('What limits this run?'))[0]).toMatch(/×1\.\d\d/);
 });
 
 test('a chart saves as SVG and as PNG', async () => {
-  for (const [format, start] of [['SVG', '<svg'], ['PNG', '\x89PNG']]) {
+  for (const [format, start] of [
+    ['SVG', '<svg'],
+    ['PNG', '\x89PNG'],
+  ]) {
     const name = `stalls.${format.toLowerCase()}`;
     await ui.choose(join(ui.folder, name));
     await ui.button('Save Stall breakdown').click();
@@ -133,7 +141,10 @@ test('a bare PTX file gets a form, which writes a launch file and runs it', asyn
   await ui.choose(path);
   await ui.button('Save and simulate…').click();
   await ui.chips.getByText(/twice/).waitFor();
-  expect(JSON.parse(readFileSync(path, 'utf8'))).toMatchObject({ ptx: 'twice.ptx', launches: [{ grid: [3, 1, 1], block: [64, 1, 1] }] });
+  expect(JSON.parse(readFileSync(path, 'utf8'))).toMatchObject({
+    ptx: 'twice.ptx',
+    launches: [{ grid: [3, 1, 1], block: [64, 1, 1] }],
+  });
   await ui.view('Instructions');
   await eventually(() => rowsOf('Listing')).toContainEqual(expect.stringMatching(/st\.global\.u32.*\s6\s+32/s));
 });

@@ -85,7 +85,7 @@ test('a heat map whose cells are all alike has one shade, and each cell leads to
     launches: [],
     regions: [{ start: 4096, end: 4352, offset: 0 }],
   });
-  expect(renderSvg(chart, LIGHT_THEME, 800).svg.match(/≤[^<]*|0x1100/g)).toEqual(['0x1100', '≤ 640 accesses']);
+  expect(renderSvg(chart, LIGHT_THEME, 800).svg.match(/≤[^<]*|0x\w+/g)).toEqual(['0x1000', '0x1080', '≤ 640 accesses']);
   expect(chart.instructionAt(0, 0).pc).toBe(16);
 });
 
