@@ -40,23 +40,22 @@ function execute(
   device: Device,
   context: EngineContext,
   launchCount: number,
-): { kernel: Kernel; trace: KernelTrace; fault?: KernelFault } {
+): { kernel: Kernel; trace: KernelTrace; error?: KernelFault; warning?: KernelFault } {
   const { header, displayName, number, source } = plan;
   const writer = new ProfiledWriter(header, context.chunks);
   for (const instruction of plan.lowering.instructions) writer.define(instruction);
-  let fault;
+  const launch = new Launch(device, plan.program, plan, writer);
+  let error;
   try {
-    new Launch(device, plan.program, plan, writer).run((done) =>
-      context.progress({ fraction: (number - 1 + done) / launchCount, step: displayName }),
-    );
-  } catch (error) {
-    if (!(error instanceof KernelFault)) throw error;
-    fault = error;
+    launch.run((done) => context.progress({ fraction: (number - 1 + done) / launchCount, step: displayName }));
+  } catch (thrown) {
+    if (!(thrown instanceof KernelFault)) throw thrown;
+    error = thrown;
   }
   const trace = writer.finish();
   const profile = writer.profile();
   const details = { ...profile.details, ...(source.text && { source: source.text }) };
-  return { kernel: { name: header.name, displayName, ...profile, details }, trace, fault };
+  return { kernel: { name: header.name, displayName, ...profile, details }, trace, error, warning: launch.warning };
 }
 
 function inputFilesOf(document: LaunchDocument): string[] {
@@ -87,11 +86,14 @@ export async function executeLaunchFile(
   const traces: KernelTrace[] = [];
   const faults: Diagnostic[] = [];
   for (const plan of plans) {
-    const { kernel, trace, fault } = execute(plan, device, context, plans.length);
+    const { kernel, trace, error, warning } = execute(plan, device, context, plans.length);
     kernels.push(kernel);
     traces.push(trace);
-    if (fault) faults.push(diagnoseFault(fault, plan, module, demangle));
-    if (fault) break;
+    if (warning && faults.length === 0) faults.push(diagnoseFault(warning, 'warning', plan, module, demangle));
+    if (error) {
+      faults.push(diagnoseFault(error, 'error', plan, module, demangle));
+      break;
+    }
   }
   if (options.dumpBuffersDir !== undefined) await dumpBuffers(buffers, device, options.dumpBuffersDir);
 
@@ -101,13 +103,16 @@ export async function executeLaunchFile(
     workload,
     format: 'launch-file',
     kind: 'traced',
-    status: faults.length > 0 ? 'partial' : 'complete',
+    status: faults.some(({ severity }) => severity === 'error') ? 'partial' : 'complete',
     metrics: totalMetrics(kernels),
     kernels,
     layers: [],
     levels: [],
     diagnostics: [...faults, ...reportOutput(device.output)],
-    provenance: { sources: [document.path, file, ...inputFilesOf(document)], tool: `PTX ${module.version}, executed by Warpscope` },
+    provenance: {
+      sources: [document.path, file, ...inputFilesOf(document)],
+      tool: `PTX ${module.version}, executed by Warpscope`,
+    },
     trace: { kind: 'sass', kernels: traces, copies: copiesOf(buffers) },
   };
 }

@@ -37,14 +37,35 @@ const PROBES = [
   ['cvt.pack.sat.{u16,s16}.s32', 'b32 T T'], ['cvt.pack.sat.{u8,s4}.s32.b32', 'b32 T T T'],
 ];
 
-export const OPCODES = PROBES.flatMap(([pattern, signature]) => expandChoices(pattern).map((opcode) => ({ opcode, signature })));
+export const OPCODES = PROBES.flatMap(([pattern, signature]) =>
+  expandChoices(pattern).map((opcode) => ({ opcode, signature })),
+);
 const THREADS = 512;
 
 const bitsOfAll = (View, values) => {
   const bytes = Buffer.from(View.from(values).buffer);
-  return values.map((_, at) => (View === Float64Array ? bytes.readBigUInt64LE(8 * at) : BigInt(bytes.readUInt32LE(4 * at))));
+  return values.map((_, at) =>
+    View === Float64Array ? bytes.readBigUInt64LE(8 * at) : BigInt(bytes.readUInt32LE(4 * at)),
+  );
 };
-const reals = (tiny, least, most) => [0, -0, 1, -1, 0.5, 2.5, -3.5, 1 / 3, 65520, 2 ** 31, -(2 ** 63), tiny, -least, most, Infinity, NaN];
+const reals = (tiny, least, most) => [
+  0,
+  -0,
+  1,
+  -1,
+  0.5,
+  2.5,
+  -3.5,
+  1 / 3,
+  65520,
+  2 ** 31,
+  -(2 ** 63),
+  tiny,
+  -least,
+  most,
+  Infinity,
+  NaN,
+];
 const pairs = (halves) => halves.map((half, at) => BigInt(half + 0x10000 * halves[(at * 5 + 3) % 16]));
 
 /** Sixteen awkward values of each kind of operand, and the bits that a random one keeps and has set. */
@@ -63,7 +84,8 @@ const SOURCES = 4;
 /** By kind, source and thread. The first 256 threads have every pair of awkward values. */
 function operandBytes() {
   let state = 88172645463325252n;
-  const random = () => (state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n)) ^ (state >> 29n);
+  const random = () =>
+    (state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n)) ^ (state >> 29n);
   const values = Object.values(KINDS).flatMap(([awkward, kept, set]) =>
     Array.from({ length: SOURCES * THREADS }, (_, at) => {
       const [source, thread] = [Math.floor(at / THREADS), at % THREADS];
@@ -121,7 +143,13 @@ export function probeFiles() {
 }
 
 /** The bits above which a value is a NaN, and the width of one, for results whose NaNs have no fixed bits. */
-const NANS = { f64: [0x7ffn << 52n, 64], f32: [0xffn << 23n, 32], tf32: [0xffn << 23n, 32], f16: [0x7c00n, 16], bf16: [0x7f80n, 16] };
+const NANS = {
+  f64: [0x7ffn << 52n, 64],
+  f32: [0xffn << 23n, 32],
+  tf32: [0xffn << 23n, 32],
+  f16: [0x7c00n, 16],
+  bf16: [0x7f80n, 16],
+};
 
 /** Each opcode's results, with every NaN made alike. */
 export function resultsByOpcode(bytes) {
@@ -131,7 +159,8 @@ export function resultsByOpcode(bytes) {
       const results = BigUint64Array.from({ length: THREADS }, (_, thread) => {
         let value = bytes.readBigUInt64LE(8 * (position * THREADS + thread));
         for (let shift = 0; shift < 64 && width; shift += width)
-          if (BigInt.asUintN(width - 1, value >> BigInt(shift)) > infinity) value |= BigInt.asUintN(width, -1n) << BigInt(shift);
+          if (BigInt.asUintN(width - 1, value >> BigInt(shift)) > infinity)
+            value |= BigInt.asUintN(width, -1n) << BigInt(shift);
         return value;
       });
       return [row.opcode, results];
@@ -140,5 +169,7 @@ export function resultsByOpcode(bytes) {
 }
 
 export function checksumsOf(bytes) {
-  return Object.fromEntries(Object.entries(resultsByOpcode(bytes)).map(([opcode, results]) => [opcode, crc32(results)]));
+  return Object.fromEntries(
+    Object.entries(resultsByOpcode(bytes)).map(([opcode, results]) => [opcode, crc32(results)]),
+  );
 }

@@ -29,7 +29,7 @@ const copy: Semantics = (site) => {
     let whole = 0;
     for (let rest = mask; rest !== 0; rest &= rest - 1)
       if (sizeOf(warp, lowestLane(rest)) >= bytes) whole |= rest & -rest;
-    source.locate(warp, whole);
+    source.locate(warp, mask, whole);
     const from = warp.recorder.addresses(source.slot);
     target.locate(warp, mask);
     const { s32, u8 } = warp.memory.views;

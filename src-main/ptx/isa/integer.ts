@@ -28,6 +28,7 @@ function dotProduct(aBits: 8 | 16): Semantics {
   return (site) => {
     const [a, b, c] = site.sources(['b32', 'b32', 'b32']);
     const [aSign, bSign] = site.types.map((type) => (isSigned(type) ? 's' : 'u'));
+    if (!bSign) site.fail('it needs a type for each source');
     const first = aBits === 16 ? site.choose({ lo: 0, hi: 2 }) : 0;
     const pairs = Array.from({ length: 32 / aBits }, (_, at) => [
       partOf(a, `${aSign}${aBits}`, (at * aBits) / 8),

@@ -1,5 +1,6 @@
 /** What instructions that access memory have in common. */
-import type { AddressSpace, Locator } from '../machine/access';
+import type { AddressSpace } from '../machine/access';
+import type { Locator } from '../machine/locator';
 import { lowestLane } from '../machine/lanes';
 import type { Run } from '../machine/ports';
 import type { Warp } from '../machine/warp';

@@ -21,8 +21,10 @@ const video: Semantics = (site) => {
   const { name } = site.instruction;
   const operation = OPERATIONS[name.slice(0, -1)](site);
   const bits = 32 / Number(name.at(-1));
-  const [readA, readB] = site.types.slice(-2).map((type) => (word: number, left: number): number =>
-    isSigned(type) ? (word << left) >> (32 - bits) : (word << left) >>> (32 - bits),
+  const [readA, readB] = site.types.slice(-2).map(
+    (type) =>
+      (word: number, left: number): number =>
+        isSigned(type) ? (word << left) >> (32 - bits) : (word << left) >>> (32 - bits),
   );
   if (!readB) site.fail('it needs a type for each source');
   const least = isSigned(site.types[0]) ? -(2 ** (bits - 1)) : 0;

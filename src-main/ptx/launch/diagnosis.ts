@@ -7,6 +7,11 @@ import type { SourceLines } from './source-lines';
 const EXCERPT_RADIUS = 3;
 const MAX_FRAMES = 12;
 
+const TRUST = {
+  error: 'Earlier launches are complete. This one holds what ran before the fault, and later ones did not run.',
+  warning: 'The kernel ran on as a card usually does, but CUDA leaves its results undefined.',
+};
+
 function framesOf({ calls }: KernelFault, demangle: (name: string) => string): string[] {
   const folded: { text: string; count: number }[] = [];
   for (const { name, line } of calls) {
@@ -20,6 +25,7 @@ function framesOf({ calls }: KernelFault, demangle: (name: string) => string): s
 
 export function diagnoseFault(
   fault: KernelFault,
+  severity: keyof typeof TRUST,
   launch: { number: number; displayName: string; source: SourceLines },
   module: Module,
   demangle: (name: string) => string,
@@ -34,11 +40,11 @@ export function diagnoseFault(
       : { file: module.path, lines: module.text.split(/\r?\n/), line: instruction.line };
   const firstLine = Math.max(shown.line - EXCERPT_RADIUS, 1);
   return {
-    severity: 'error',
+    severity,
     code: `ptx-${code}`,
     message: `launch ${launch.number}, ${launch.displayName}: ${fault.thread} ${fault.what} (${place}: ${instruction.text.trim()})`,
     advice: FAULT_ADVICE[code],
-    trust: 'Earlier launches are complete. This one holds what ran before the fault, and later ones did not run.',
+    trust: TRUST[severity],
     file: shown.file,
     line: shown.line,
     excerpt: { firstLine, lines: shown.lines.slice(firstLine - 1, shown.line + EXCERPT_RADIUS) },

@@ -18,7 +18,7 @@ import { signatureOf } from './signature';
 import { type SourceLines, sourceLinesOf } from './source-lines';
 
 /** A few seconds of execution, and some milliseconds of one SM's time. */
-const DEFAULT_INSTRUCTION_LIMIT = 30_000_000;
+const DEFAULT_INSTRUCTION_LIMIT = 20_000_000;
 const MAX_CLUSTER_BLOCKS = 16;
 const SM_REGISTERS = 64 * 1024;
 

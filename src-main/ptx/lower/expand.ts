@@ -31,7 +31,7 @@ function follow(recipe: string, operation: Operation, temporaries: Temporaries):
   }
   const words = recipe.split(' ').flatMap((word) => {
     const [opcode, count = 1] = word.split('*');
-    return opcode ? Array<string>(Number(count)).fill(opcode) : [];
+    return Array<string>(Number(count)).fill(opcode);
   });
   const last = words.findLastIndex((word) => !word.startsWith('+'));
   let carried = reads;
@@ -59,6 +59,39 @@ function expandAccesses(operation: Operation): Node[] {
   });
 }
 
+/** Shared memory adds floats in a loop of compare and swap. Integers for one address are first combined in the warp. */
+function expandAtomic(operation: Operation, temporaries: Temporaries): Node[] {
+  const [access] = expandAccesses(operation);
+  const { transfer } = access;
+  const opcode = opcodeOf(operation);
+  const after = (recipe: string, reads: Value[], writes: Value[]): Node[] =>
+    follow(recipe, { ...operation, reads, writes }, temporaries);
+  const [operand, result] = [[temporaries.like(1)], [temporaries.like(1)]];
+  if (transfer?.space === 'shared' && /\.b?f\d/.test(opcode)) {
+    const load = { ...node(operation, 'LDS', transfer.base, operand), transfer };
+    const swap = { ...access, reads: [...access.reads, ...result], writes: operand };
+    return [
+      load,
+      ...after('FADD', [...operand, ...operation.reads], result),
+      swap,
+      ...after('ISETP +YIELD', operand, []),
+    ];
+  }
+  if (!operation.isUniform || !/\.(add|min|max|and|or|xor)\.[bsu]32$/.test(opcode)) return [access];
+  const leader = {
+    ...access,
+    reads: [...access.reads, ...operand],
+    writes: operation.writes.length > 0 ? result : [],
+    isByLeader: true,
+  };
+  const combine = after(
+    `+VOTEU +UFLO +ISETP ${operation.reads.length > 0 ? 'REDUX' : 'POPC'}`,
+    operation.reads,
+    operand,
+  );
+  return [...combine, leader, ...(operation.writes.length > 0 ? after('SHFL IADD3', result, operation.writes) : [])];
+}
+
 /** Each part of a product makes its share of the result from all of A and B, and its share of C, which comes last. */
 function expandProduct(operation: Operation, opcodes: string[]): Node[] {
   const { reads, writes } = operation;
@@ -70,7 +103,7 @@ function expandProduct(operation: Operation, opcodes: string[]): Node[] {
 
 /** What is read from the constant bank, or from the hardware. */
 function expandFixed(operation: Operation): Node | undefined {
-  const { step, reads, writes, transfers } = operation;
+  const { step, writes, transfers } = operation;
   const { parameterOffset, specialRegister } = step.usage;
   const constant = (opcode: string, constantOffset?: number): Node => ({
     ...node(operation, opcode, transfers[0]?.base.slice(0, 1) ?? [], writes),
@@ -78,17 +111,18 @@ function expandFixed(operation: Operation): Node | undefined {
   });
   if (parameterOffset !== undefined) return constant('ULDC', PARAMETER_START + parameterOffset);
   if (/^ld\.(const|param)/.test(opcodeOf(operation)) && transfers[0].space === 'global') return constant('LDC');
-  if (specialRegister === undefined || reads.length > 0) return undefined;
+  if (specialRegister === undefined || !/^(mov|cvt)$/.test(step.instruction.name)) return undefined;
   const size = LAUNCH_SIZES.indexOf(specialRegister);
   return size >= 0 ? constant('ULDC', 4 * size) : constant(isClock(specialRegister) ? 'CS2R' : 'S2R');
 }
 
-export function expand(operation: Operation, temporaries: Temporaries): Node[] {
+function expand(operation: Operation, temporaries: Temporaries): Node[] {
   const { instruction, control, usage } = operation.step;
   const fixed = expandFixed(operation);
   if (fixed) return [fixed];
   // The arguments of calls are in registers on the card.
   if (/^(ld|st)\.param/.test(instruction.opcode)) return [node(operation, 'MOV', operation.reads, operation.writes)];
+  if (/^(atom|red)$/.test(instruction.name)) return expandAtomic(operation, temporaries);
   if (operation.transfers.length > 0) return expandAccesses(operation);
   if (usage.opcodes) return expandProduct(operation, usage.opcodes);
   if (control?.kind === 'exit') return [node(operation, 'EXIT', [], [])];
@@ -96,5 +130,16 @@ export function expand(operation: Operation, temporaries: Temporaries): Node[] {
   const [count] = instruction.operands;
   for (const wait of nodes.filter(({ opcode }) => opcode.includes('DEPBAR.LE')))
     wait.immediate = count?.kind === 'integer' ? Number(count.value) : 0;
+  return nodes;
+}
+
+export function expandAll(block: Operation[], temporaries: Temporaries): Node[] {
+  const nodes: Node[] = [];
+  for (const operation of block) {
+    const product =
+      opcodeOf(operation).startsWith('wgmma.commit') && nodes.findLast(({ opcode }) => opcode.includes('GMMA'));
+    if (product) product.commits = true;
+    else nodes.push(...expand(operation, temporaries));
+  }
   return nodes;
 }

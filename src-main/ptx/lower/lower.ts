@@ -2,11 +2,13 @@
 import type { StaticInstruction } from '../../trace/model';
 import type { Emission, Program, Routine, Value } from '../program/model';
 import type { Instruction } from '../syntax/tree';
-import { expand } from './expand';
+import { reconvergences, varyingValues } from './divergence';
+import { expandAll } from './expand';
 import { coalesceMoves, propagateCopies, removeUnused } from './fold';
 import { fuse } from './fuse';
-import { type Node, operationsOf, Temporaries } from './operation';
+import { type Node, type Operation, operationsOf, Temporaries } from './operation';
 import { allocate, type CodeBlock, lifetimesOf } from './registers';
+import { loadStackPointer, markReconvergence, saveAcrossRecursion } from './scaffolding';
 import { schedule } from './schedule';
 import { isUnrolled, renameResults, unroll, UNROLLED_TURNS } from './unroll';
 import { vectoriseSharedLoads } from './vectorise';
@@ -25,24 +27,38 @@ export interface Lowering {
   registers: number;
 }
 
-function blocksOf(routine: Routine, program: Program): CodeBlock[] {
-  const temporaries = new Temporaries();
+function simplified(routine: Routine, program: Program): Operation[][] {
   let bodies = routine.segments.map(operationsOf);
   vectoriseSharedLoads(bodies, routine, program);
   propagateCopies(bodies);
   bodies = removeUnused(bodies);
   fuse(bodies);
   coalesceMoves(bodies);
-  return removeUnused(bodies).flatMap((body, at) => {
+  return removeUnused(bodies);
+}
+
+function codeOf(routine: Routine, program: Program, registers: number): CodeBlock[] {
+  const temporaries = new Temporaries();
+  const bodies = simplified(routine, program);
+  const varying = varyingValues(bodies);
+  const joins = reconvergences(routine.segments, bodies, varying);
+  for (const operation of bodies.flat())
+    operation.isUniform = operation.transfers[0]?.base.every((value) => !varying.has(value));
+  const blocks = bodies.flatMap((body, at) => {
     const segment = routine.segments[at];
     const versions = isUnrolled(segment, body) ? [unroll(segment, body, temporaries), body] : [body];
     renameResults(body, temporaries);
     return versions.map((version) => ({
       segment,
-      nodes: version.flatMap((operation) => expand(operation, temporaries)),
+      nodes: expandAll(version, temporaries),
       isUnrolled: version !== body,
     }));
   });
+  scheduleBlocks(blocks, registers);
+  markReconvergence(blocks, joins);
+  if (routine === program.kernel) loadStackPointer(blocks);
+  else saveAcrossRecursion(blocks, routine, temporaries);
+  return blocks;
 }
 
 function scheduleBlocks(blocks: CodeBlock[], registers: number): void {
@@ -59,8 +75,26 @@ function scheduleBlocks(blocks: CodeBlock[], registers: number): void {
   }
 }
 
-function textOf({ origin }: Node): string {
-  return [...origin.absorbed, origin.step].map(({ instruction }) => instruction.text.trim()).join('; ');
+function staticOf(node: Node, index: number, registers: Map<Value, number>, line: number): StaticInstruction {
+  const { opcode, origin, constantOffset, immediate, commits, note } = node;
+  const registersOf = (values: Value[]): number[] => [...new Set(values.map((value) => registers.get(value) ?? 0))];
+  const steps = [...origin.absorbed, origin.step];
+  return {
+    pc: index * INSTRUCTION_BYTES,
+    opcode,
+    destinations: registersOf(node.writes),
+    sources: registersOf(node.reads),
+    ...(constantOffset !== undefined && { constantOffset }),
+    ...(immediate !== undefined && { immediate }),
+    ...(commits && { commits }),
+    ...(opcode === 'BAR' && { barrier: { id: 0 } }),
+    line,
+    text: note ?? steps.map(({ instruction }) => instruction.text.trim()).join('; '),
+  };
+}
+
+function emissionOf({ origin, transfer, stackOffset = -1, isByLeader = false }: Node, index: number): Emission {
+  return { index, step: origin.maskIndex, slot: transfer?.slot ?? -1, stackOffset, isByLeader };
 }
 
 /** `registers` is the count that the launch states, if it does. `lineOf` gives the line that a listing shows. */
@@ -69,31 +103,17 @@ export function lower(program: Program, registers: number | undefined, lineOf: (
   const usable = (registers ?? USUAL_REGISTERS) - RESERVED_REGISTERS;
   let used = 0;
   for (const routine of program.routines.values()) {
-    const blocks = blocksOf(routine, program);
-    scheduleBlocks(blocks, usable);
+    const blocks = codeOf(routine, program, usable);
     const allocation = allocate(lifetimesOf(blocks), usable);
-    const registersOf = (values: Value[]): number[] => [
-      ...new Set(values.map((value) => allocation.registers.get(value) ?? 0)),
-    ];
     used = Math.max(used, allocation.count);
     for (const { segment, nodes, isUnrolled } of blocks) {
-      const emissions = nodes.flatMap((node): Emission[] => {
-        const { opcode, origin, constantOffset, immediate, transfer } = node;
+      const emissions: Emission[] = [];
+      for (const node of nodes) {
         const index = instructions.length;
-        instructions.push({
-          pc: index * INSTRUCTION_BYTES,
-          opcode,
-          destinations: registersOf(node.writes),
-          sources: registersOf(node.reads),
-          ...(constantOffset !== undefined && { constantOffset }),
-          ...(immediate !== undefined && { immediate }),
-          ...(opcode === 'BAR' && { barrier: { id: 0 } }),
-          line: lineOf(origin.step.instruction),
-          text: textOf(node),
-        });
-        if (opcode === 'BAR') segment.barrierIndex = index;
-        return opcode === 'BAR' ? [] : [{ index, step: origin.maskIndex, slot: transfer?.slot ?? -1 }];
-      });
+        instructions.push(staticOf(node, index, allocation.registers, lineOf(node.origin.step.instruction)));
+        if (node.opcode === 'BAR') segment.barrierIndex = index;
+        else emissions.push(emissionOf(node, index));
+      }
       if (isUnrolled) segment.unrolled = { turns: UNROLLED_TURNS, emissions };
       else segment.emissions = emissions;
     }

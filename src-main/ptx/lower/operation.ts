@@ -25,6 +25,8 @@ export interface Operation {
   transfers: Transfer[];
   /** Set where it has absorbed another, in place of the recipe of its own opcode. */
   recipe?: string;
+  /** Whether all lanes are known to access one address. */
+  isUniform?: boolean;
   /** The instructions that it has absorbed. */
   absorbed: Step[];
 }
@@ -38,6 +40,14 @@ export interface Node {
   transfer?: Transfer;
   constantOffset?: number;
   immediate?: number;
+  /** Closes a group of `wgmma`. */
+  commits?: boolean;
+  /** For a register that is saved or restored: its place in local memory. */
+  stackOffset?: number;
+  /** One lane acts for all. */
+  isByLeader?: boolean;
+  /** What a listing shows, where no PTX stands behind it. */
+  note?: string;
 }
 
 export function operationsOf({ steps }: Segment): Operation[] {

@@ -131,7 +131,7 @@ const CONTROL = {
   'cp.async.wait_all': '+LDGDEPBAR DEPBAR.LE',
   'cp.async.bulk.commit_group': 'UTMACMDFLUSH',
   'wgmma.fence.*': 'WARPGROUP.ARRIVE',
-  'wgmma.commit_group.*': '',
+  'wgmma.commit_group.*': 'NOP',
   'wgmma.wait_group.*': 'WARPGROUP.DEPBAR.LE',
 };
 

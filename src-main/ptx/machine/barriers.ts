@@ -8,6 +8,7 @@ import { readPredicate, readWord } from './ports';
 import type { Warp } from './warp';
 
 const BARRIER_COUNT = 16;
+const LEAVING = /^(ret|exit|bra|mov|st\.param)/;
 
 class Barrier {
   arrivedWarps = 0;
@@ -16,14 +17,20 @@ class Barrier {
   waiting: Warp[] = [];
   ayes = 0;
   voters = 0;
+
+  reset(): void {
+    this.arrivedWarps = this.ayes = this.voters = 0;
+    this.waiting = [];
+  }
 }
 
 function controlOf({ segment }: Path): BarrierControl {
   return segment.control as BarrierControl;
 }
 
-/** Whether `to` comes after `from` without going round a loop. */
-function follows(from: Segment, to: Segment): boolean {
+/** Whether `to` comes after `from` without going round a loop, and does more than leave the routine. */
+function worksAfter(from: Segment, to: Segment): boolean {
+  if (to.successors.length === 0 && to.steps.every(({ instruction }) => LEAVING.test(instruction.opcode))) return false;
   const reached = new Set([from]);
   for (const segment of reached)
     for (const next of segment.successors) if (next.rank > segment.rank && next.rank <= to.rank) reached.add(next);
@@ -33,11 +40,14 @@ function follows(from: Segment, to: Segment): boolean {
 export class Barriers {
   private readonly barriers = Array.from({ length: BARRIER_COUNT }, () => new Barrier());
   private warpCount = 0;
-  liveWarps = 0;
+  private liveWarps = 0;
+  /** The first warp to exit, and where it was last. */
+  private leaver: { warp: Warp; segment: Segment } | undefined;
 
   start(warpCount: number): void {
     this.warpCount = this.liveWarps = warpCount;
-    for (const barrier of this.barriers) barrier.arrivedWarps = 0;
+    this.leaver = undefined;
+    for (const barrier of this.barriers) if (barrier.arrivedWarps > 0) barrier.reset();
   }
 
   reach(warp: Warp, path: Path, control: BarrierControl): void {
@@ -51,9 +61,10 @@ export class Barriers {
     this.arriveIfWhole(warp);
   }
 
-  noteExit(warp: Warp): void {
+  noteExit(warp: Warp, segment: Segment): void {
     if (warp.live !== 0) return this.arriveIfWhole(warp);
     this.liveWarps--;
+    this.leaver ??= { warp, segment };
     for (const barrier of this.barriers) if (barrier.arrivedWarps > 0) this.settle(barrier);
   }
 
@@ -61,13 +72,26 @@ export class Barriers {
   checkNotBypassed(warp: Warp, waiting: Path, other: Path): void {
     if (!controlOf(waiting).aligned || other === waiting) return;
     const isElsewhere = other.state === 'at-barrier' && other.segment !== waiting.segment;
-    const onlyLeaves = other.segment.steps.length === 1 && other.segment.successors.length === 0;
-    if (!isElsewhere && (onlyLeaves || other.frame !== waiting.frame || !follows(waiting.segment, other.segment)))
-      return;
+    if (!isElsewhere && (other.frame !== waiting.frame || !worksAfter(waiting.segment, other.segment))) return;
     const line = other.instruction.line;
     const deed = isElsewhere ? 'waits at another, on' : 'has gone past it, to';
     const what = `waits at a barrier, while ${warp.nameOf(lowestLane(other.mask))} ${deed} line ${line}`;
     throw new KernelFault('divergent-barrier', warp, lowestLane(waiting.mask), what);
+  }
+
+  /** The card lets whole warps get away with what lanes may not do, so this is a warning and the kernel goes on. */
+  private checkWarpsAgree(waiting: Warp[]): void {
+    const [first] = waiting;
+    const [path] = first.paths;
+    const { leaver } = this;
+    if (!controlOf(path).aligned || first.launch.warning) return;
+    const stray = waiting.find(({ paths }) => paths[0].segment !== path.segment);
+    const hasPassed = leaver && path.frame.depth === 0 && worksAfter(path.segment, leaver.segment);
+    const other = stray ?? (hasPassed ? leaver.warp : undefined);
+    if (!other) return;
+    const deed = stray ? `waits at another, on line ${stray.paths[0].instruction.line}` : 'has gone past it and exited';
+    const what = `waits at a barrier, while ${other.nameOf(0)} ${deed}`;
+    first.launch.warning = new KernelFault('divergent-barrier', first, lowestLane(path.mask), what);
   }
 
   private arriveIfWhole(warp: Warp): void {
@@ -99,8 +123,8 @@ export class Barriers {
     const { arrivedWarps, threads = this.warpCount * LANES, waiting, ayes, voters } = barrier;
     const excused = arrivedWarps >= this.liveWarps ? this.warpCount - this.liveWarps : 0;
     if ((arrivedWarps + excused) * LANES < threads) return;
-    barrier.arrivedWarps = barrier.ayes = barrier.voters = 0;
-    barrier.waiting = [];
+    if (barrier.threads === undefined && waiting.length > 0) this.checkWarpsAgree(waiting);
+    barrier.reset();
     for (const warp of waiting) {
       const paths = [...warp.paths];
       for (const path of paths) {

@@ -34,6 +34,8 @@ export class Launch implements LaunchSettings {
   readonly parameters: Uint8Array;
   readonly instructionLimit: number;
   readonly recorder: Recorder;
+  /** The first fault of a kind that a card would run through. */
+  warning: KernelFault | undefined = undefined;
   private executedSinceBlockEnded = 0;
 
   constructor(

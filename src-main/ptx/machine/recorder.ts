@@ -93,10 +93,11 @@ export class Recorder {
   private emit(writer: WarpWriter, emissions: Emission[], firstMask: number, firstSlot: number): void {
     const { masks, slots } = this;
     for (let at = 0; at < emissions.length; at++) {
-      const { index, step, slot } = emissions[at];
+      const { index, step, slot, stackOffset, isByLeader } = emissions[at];
       const mask = masks[firstMask + step];
-      if (slot < 0 || mask === 0) writer.add(index, mask);
-      else this.emitAccess(writer, index, mask, slots[firstSlot + slot]);
+      if ((slot < 0 && stackOffset < 0) || mask === 0) writer.add(index, mask);
+      else if (slot < 0) writer.addStrided(index, mask, stackOffset, 0, 0);
+      else this.emitAccess(writer, index, isByLeader ? mask & -mask : mask, slots[firstSlot + slot]);
     }
   }
 

@@ -31,9 +31,8 @@ export class Warp {
   readonly registers: Views;
   readonly stackStart: number;
   readonly stackBytes: number;
-  /** Each lane's index into memory, for the access in hand. It may be `indices`, or the recorded addresses. */
-  located: Int32Array;
-  readonly indices = new Int32Array(LANES);
+  /** Each lane's index into memory, for the access in hand. */
+  readonly located = new Int32Array(LANES);
   /** What the lanes of a collective have published: low words, then high words. */
   readonly exchange = new Int32Array(2 * LANES);
   /** The lanes of the collective in hand. */
@@ -60,7 +59,8 @@ export class Warp {
     this.registers = launch.program.registerFile.create(launch.parameters);
     this.stackBytes = launch.program.stackBytes;
     this.stackStart = this.memory.reserve(this.stackBytes * LANES);
-    this.located = this.indices;
+    for (const [name, { offset, stride }] of launch.program.registerFile.specials)
+      if (stride > 0) loadSpecialRegister(this, name, offset);
   }
 
   start(threads: number): void {
@@ -70,7 +70,9 @@ export class Warp {
     this.live = threads >= LANES ? -1 : ~(-1 << threads);
     this.paths = [new Path(this.live, frame, routine.segments[0], 0)];
     this.executed = this.clusterArrivals = this.poll = 0;
-    for (const [name, { offset }] of registerFile.specials) loadSpecialRegister(this, name, offset);
+    // Those with a value for each lane are the same in every block.
+    for (const [name, { offset, stride }] of registerFile.specials)
+      if (stride === 0) loadSpecialRegister(this, name, offset);
   }
 
   /** Runs until every path waits or the turn is over, and says whether anything came of it. */
@@ -196,7 +198,7 @@ export class Warp {
     this.live &= ~path.mask;
     this.paths.splice(this.paths.indexOf(path), 1);
     this.advanced = true;
-    this.block.barriers.noteExit(this);
+    this.block.barriers.noteExit(this, path.segment);
   }
 
   /** A loop spins when a turn has polled the same values at the same addresses as the turn before. */

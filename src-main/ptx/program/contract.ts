@@ -26,14 +26,25 @@ function contracted(sum: Instruction, product: Instruction, side: number): Instr
   const sources = [subtracts && side === 2 ? negated(a) : a, b, subtracts && side === 1 ? negated(other) : other];
   const modifiers = ['rn', ...sum.modifiers];
   const text = `${product.text}; ${sum.text}`;
-  return { ...sum, name: 'fma', modifiers, opcode: `fma.${modifiers.join('.')}`, operands: [sum.operands[0], ...sources], text };
+  return {
+    ...sum,
+    name: 'fma',
+    modifiers,
+    opcode: `fma.${modifiers.join('.')}`,
+    operands: [sum.operands[0], ...sources],
+    text,
+  };
 }
 
 /** The number of each instruction's basic block. */
 function blocksOf(instructions: Instruction[]): number[] {
-  const starts = new Set(instructions.flatMap(({ operands }) => operands.map((item) => item.kind === 'name' && item.label?.index)));
+  const starts = new Set(
+    instructions.flatMap(({ operands }) => operands.map((item) => item.kind === 'name' && item.label?.index)),
+  );
   let block = 0;
-  return instructions.map((_, index) => (starts.has(index) || ENDS_BLOCK.test(instructions[index - 1]?.opcode) ? ++block : block));
+  return instructions.map((_, index) =>
+    starts.has(index) || ENDS_BLOCK.test(instructions[index - 1]?.opcode) ? ++block : block,
+  );
 }
 
 /** The results that are written once, by a product, and used by sums of the same block alone. */

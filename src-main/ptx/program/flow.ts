@@ -4,6 +4,8 @@ import { Segment, type Step } from './model';
 
 /** The card's compiler turns a branch around this many instructions, or fewer, into predicates. */
 const MAX_PREDICATED_STEPS = 8;
+/** Jumps to jumps may go round in a circle. */
+const MAX_SKIPPED_JUMPS = 8;
 /** Moves and address arithmetic mostly vanish, so they count for little. */
 const FREE_INSTRUCTION = /^(mov|cvta|ld\.param|mul\.wide|cvt\.[su]64\.[su]32)/;
 const LONG_INSTRUCTION = /^(div|rem|sqrt|call|trap|bar|wmma|mma|wgmma|rcp\.r|membar|fence)/;
@@ -34,7 +36,11 @@ function isBareJump({ steps, control }: Segment): boolean {
 
 /** Removes jumps that the card's compiler would not keep: to jumps, to an exit, and all that every lane takes. */
 function straighten(segments: Segment[]): void {
-  const skip = (segment: Segment): Segment => (isBareJump(segment) ? segment.targets[0] : segment);
+  function skip(segment: Segment): Segment {
+    let target = segment;
+    for (let hops = 0; hops < MAX_SKIPPED_JUMPS && isBareJump(target); hops++) target = target.targets[0];
+    return target;
+  }
   for (const segment of segments) {
     segment.next = skip(segment.next);
     segment.targets = segment.targets.map(skip);
@@ -163,6 +169,11 @@ export function buildSegments(steps: Step[]): Segment[] {
   lengthen(segments[0]);
   const ranked = rank(segments[0]);
   for (const segment of ranked) {
+    // A loop that jumps out and otherwise goes round becomes one that jumps back, as the card has it.
+    if (segment.next === segment && segment.targets.length === 1 && segment.successors.length === 2) {
+      [segment.next, segment.targets] = [segment.targets[0], [segment]];
+      segment.steps[segment.steps.length - 1].guardFlip ^= -1;
+    }
     for (const step of segment.steps) for (const { locator } of step.usage.accesses) locator.slot = segment.slotCount++;
   }
   return ranked;

@@ -1,5 +1,5 @@
 /** A kernel, compiled: routines of segments of steps. */
-import type { Locator } from '../machine/access';
+import type { Locator } from '../machine/locator';
 import type { Port, Run } from '../machine/ports';
 import type { Warp } from '../machine/warp';
 import type { Instruction, Label } from '../syntax/tree';
@@ -80,6 +80,10 @@ export interface Emission {
   step: number;
   /** Of the addresses; -1 for none. */
   slot: number;
+  /** In place of recorded addresses, the one offset in local memory of all lanes; -1 for none. */
+  stackOffset: number;
+  /** Only the first of the step's lanes takes part. */
+  isByLeader: boolean;
 }
 
 /** A straight run of steps, of which only the last may have a `control`. */

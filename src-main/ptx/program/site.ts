@@ -1,5 +1,6 @@
 /** One instruction while it is compiled: its modifiers, and ports for its operands. */
-import { type AddressSpace, Locator } from '../machine/access';
+import type { AddressSpace } from '../machine/access';
+import { Locator } from '../machine/locator';
 import { type LaneFunction, laneLoop, type Output } from '../machine/lane-loop';
 import { type Port, type PortType, registerPort, type Run } from '../machine/ports';
 import { SPECIAL_REGISTERS } from '../machine/special-registers';

@@ -86,7 +86,8 @@ export function parsePtx(text: string, path: string): Module {
     text,
     version: '',
     architecture: 0,
-    addressBytes: 4,
+    // Before .address_size, the host decided. Only code for a 64-bit host has 64-bit addresses.
+    addressBytes: /\[%rd\d/.test(text) ? 8 : 4,
     variables: [],
     functions: new Map(),
     files: new Map(),

@@ -1,6 +1,6 @@
 import { InputError } from '../../../src-shared/diagnostic';
 
-const BLANK = /(?:\s+|\/\/[^\n]*|\/\*[^]*?\*\/|#[^\n]*)/y;
+const BLANK = /(?:\s+|\/\/[^\n]*|\/\*[^]*?\*\/|(?:#|@@DWARF)[^\n]*)/y;
 const TOKEN = new RegExp(
   [
     /[A-Za-z_$%](?:[\w$.]|::)*/, // a name, or an opcode with its modifiers

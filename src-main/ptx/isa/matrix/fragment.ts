@@ -7,10 +7,10 @@
 import { LANES } from '../../machine/lanes';
 import type { Port } from '../../machine/ports';
 import type { Warp } from '../../machine/warp';
-import { formatOf, FORMATS } from '../../numeric/formats';
 import type { Site } from '../../program/site';
 import { itemsOf, type Operand } from '../../syntax/tree';
-import { bitsOf, isSigned } from '../../syntax/types';
+import { bitsOf } from '../../syntax/types';
+import { packHalves, type Unpacker, unpackerOf, wordsOfLanes } from './packing';
 
 export type Role = 'a' | 'b' | 'accumulator';
 
@@ -21,8 +21,6 @@ export interface Shape {
 }
 
 export const TILE_ROWS = 8;
-/** The tensor cores ignore the low bits of a tf32 operand. */
-const TF32_BITS = ~0x1fff;
 
 export function shapeOf(site: Site): Shape {
   const name = site.instruction.modifiers.find((modifier) => /^m\d{1,2}n\d{1,3}k\d{1,3}$/.test(modifier));
@@ -31,37 +29,6 @@ export function shapeOf(site: Site): Shape {
   return m * n * k > 0 && m % TILE_ROWS === 0 && n % TILE_ROWS === 0
     ? { m, n, k }
     : site.fail('its shape is not known');
-}
-
-const WORD = new Int32Array(1);
-const SINGLE = new Float32Array(WORD.buffer);
-
-/** Writes the elements that a word holds into `into`, from `at` on and `step` apart. */
-export type Unpacker = (word: number, into: Float64Array, at: number, step: number) => void;
-
-export function unpackerOf(type: string): Unpacker {
-  const bits = bitsOf(type);
-  if (type === 'f32' || type === 'tf32') {
-    const kept = type === 'tf32' ? TF32_BITS : -1;
-    return (word, into, at) => {
-      WORD[0] = word & kept;
-      into[at] = SINGLE[0];
-    };
-  }
-  const values = formatOf(type)?.values;
-  if (values && bits === 16) {
-    return (word, into, at, step) => {
-      into[at] = values[word & 0xffff];
-      into[at + step] = values[word >>> 16];
-    };
-  }
-  const signed = isSigned(type);
-  return (word, into, at, step) => {
-    for (let left = 32 - bits, place = at; left >= 0; left -= bits, place += step) {
-      const field = signed ? (word << left) >> (32 - bits) : (word << left) >>> (32 - bits);
-      into[place] = values ? values[field] : field;
-    }
-  };
 }
 
 export class Fragment {
@@ -75,6 +42,8 @@ export class Fragment {
   readonly positions: Int32Array;
   /** Registers past those that the shape needs. An f16 `wmma` fragment repeats itself in them. */
   readonly spare: Port[];
+  /** For each register and lane, its word of the register file. */
+  private readonly sources: Int32Array;
   private readonly unpack: Unpacker;
 
   constructor(
@@ -96,6 +65,7 @@ export class Fragment {
     this.ports = items.slice(0, count).map(portOf);
     this.spare = use === 'target' ? items.slice(count).map(portOf) : [];
     this.unpack = unpackerOf(type);
+    this.sources = wordsOfLanes(this.ports);
     const [tilesDown, tilesAcross] = [this.rows / TILE_ROWS, this.columns / (4 * this.run)];
     this.positions = Int32Array.from({ length: count * LANES }, (_, at) => {
       const [element, lane] = [Math.floor(at / LANES) * this.elementsPerRegister, at % LANES];
@@ -108,30 +78,21 @@ export class Fragment {
     });
   }
 
-  read({ registers: { s32, f64, f32 } }: Warp, into: Float64Array): void {
-    const { ports, positions, unpack, type } = this;
-    for (let register = 0; register < ports.length; register++) {
-      const [word, step, at] = [ports[register].offset >> 2, ports[register].stride >> 2, register * LANES];
-      if (type === 'f32') for (let lane = 0; lane < LANES; lane++) into[positions[at + lane]] = f32[word + lane * step];
-      else if (type === 'f64')
-        for (let lane = 0; lane < LANES; lane++) into[positions[at + lane]] = f64[(word + lane * step) >> 1];
-      else for (let lane = 0; lane < LANES; lane++) unpack(s32[word + lane * step], into, positions[at + lane], 1);
-    }
+  read({ registers }: Warp, into: Float64Array): void {
+    const { positions, sources, unpack, type } = this;
+    const { s32, f32, f64 } = registers;
+    if (type === 'f32') for (let at = 0; at < sources.length; at++) into[positions[at]] = f32[sources[at]];
+    else if (type === 'f64') for (let at = 0; at < sources.length; at++) into[positions[at]] = f64[sources[at] >> 1];
+    else unpack(s32, sources, into, positions, 1);
   }
 
   /** For accumulators, which are f16, f32, f64 or s32. */
-  write({ registers: { s32, f64, f32 } }: Warp, from: Float64Array): void {
-    const { ports, positions, type } = this;
-    for (let register = 0; register < ports.length; register++) {
-      const [first, step] = [ports[register].offset >> 2, ports[register].stride >> 2];
-      for (let lane = 0, word = first; lane < LANES; lane++, word += step) {
-        const at = positions[register * LANES + lane];
-        if (type === 'f32') f32[word] = from[at];
-        else if (type === 'f64') f64[word >> 1] = from[at];
-        else
-          s32[word] =
-            type === 's32' ? from[at] : FORMATS.f16.encode(from[at]) | (FORMATS.f16.encode(from[at + 1]) << 16);
-      }
-    }
+  write({ registers }: Warp, from: Float64Array): void {
+    const { positions, sources, type } = this;
+    const { s32, f32, f64 } = registers;
+    if (type === 'f32') for (let at = 0; at < sources.length; at++) f32[sources[at]] = from[positions[at]];
+    else if (type === 'f64') for (let at = 0; at < sources.length; at++) f64[sources[at] >> 1] = from[positions[at]];
+    else if (type === 's32') for (let at = 0; at < sources.length; at++) s32[sources[at]] = from[positions[at]];
+    else sources.forEach((word, at) => (s32[word] = packHalves(from[positions[at]], from[positions[at] + 1])));
   }
 }

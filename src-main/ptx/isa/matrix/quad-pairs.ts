@@ -1,12 +1,11 @@
 /** Volta's `mma.m8n8k4` for f16, in which each pair of quads (lanes 0-3 with 16-19, and so on) has a product of its own. */
 import { LANES } from '../../machine/lanes';
-import { type Port, readWord, writeWord } from '../../machine/ports';
+import { type Port, writeWord } from '../../machine/ports';
 import type { Warp } from '../../machine/warp';
-import { FORMATS } from '../../numeric/formats';
 import { itemsOf } from '../../syntax/tree';
 import { bitsOf } from '../../syntax/types';
 import type { Semantics } from '../table';
-import { unpackerOf } from './fragment';
+import { packHalves, unpackerOf, wordsOfLanes } from './packing';
 import { joinWarp } from './tiles';
 
 const [SIZE, DEPTH] = [8, 4];
@@ -20,22 +19,25 @@ const ACROSS_K: Layout = (lane, at) => (firstRow(lane) + at) * DEPTH + (lane & 3
 const HALF_SUMS: Layout = (lane, at) => (firstRow(lane) + (lane & 3)) * SIZE + at;
 const SINGLE_SUMS: Layout = (lane, at) => (firstRow(lane) + (lane & 1) + (at & 2)) * SIZE + (at & 5) + (lane & 2);
 
-const positionOf = (layout: Layout, lane: number, at: number): number => ((lane >> 2) & 3) * SIZE * SIZE + layout(lane, at);
+const positionOf = (layout: Layout, lane: number, at: number): number =>
+  ((lane >> 2) & 3) * SIZE * SIZE + layout(lane, at);
 
-function read(warp: Warp, ports: Port[], type: string, layout: Layout): Float64Array {
-  const [matrices, own] = [new Float64Array(4 * SIZE * SIZE), new Float64Array(SIZE)];
-  const [unpack, perWord] = [unpackerOf(type), 32 / bitsOf(type)];
-  for (let lane = 0; lane < LANES; lane++) {
-    ports.forEach((port, register) => unpack(readWord(warp, port, lane), own, register * perWord, 1));
-    for (let at = 0; at < ports.length * perWord; at++) matrices[positionOf(layout, lane, at)] = own[at];
-  }
+function read({ registers }: Warp, ports: Port[], type: string, layout: Layout): Float64Array {
+  const matrices = new Float64Array(4 * SIZE * SIZE);
+  const sources = wordsOfLanes(ports);
+  const positions = sources.map((_, at) =>
+    positionOf(layout, at % LANES, (Math.floor(at / LANES) * 32) / bitsOf(type)),
+  );
+  unpackerOf(type)(registers.s32, sources, matrices, positions, layout(0, 1));
   return matrices;
 }
 
 export const multiplyInQuadPairs: Semantics = (site) => {
   const [dType, , , cType] = site.types;
   const [aOrder, bOrder] = site.instruction.modifiers.filter((word) => /^(row|col)$/.test(word) && site.has(word));
-  const [a, b, c] = [1, 2, 3].map((position) => itemsOf(site.operand(position)).map((item) => site.source(item, 'b32')));
+  const [a, b, c] = [1, 2, 3].map((position) =>
+    itemsOf(site.operand(position)).map((item) => site.source(item, 'b32')),
+  );
   const d = itemsOf(site.operand(0)).map((item) => site.target(item, 'b32'));
   const [cLayout, dLayout] = [cType, dType].map((type) => (type === 'f32' ? SINGLE_SUMS : HALF_SUMS));
   joinWarp(site);
@@ -52,7 +54,7 @@ export const multiplyInQuadPairs: Semantics = (site) => {
       const sumAt = (at: number): number => sums[positionOf(dLayout, lane, at)];
       d.forEach((port, at) => {
         if (dType === 'f32') warp.registers.f32[(port.offset + lane * port.stride) >> 2] = sumAt(at);
-        else writeWord(warp, port, lane, FORMATS.f16.encode(sumAt(2 * at)) | (FORMATS.f16.encode(sumAt(2 * at + 1)) << 16));
+        else writeWord(warp, port, lane, packHalves(sumAt(2 * at), sumAt(2 * at + 1)));
       });
     }
   };

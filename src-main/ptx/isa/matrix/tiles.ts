@@ -1,7 +1,8 @@
 /** `ldmatrix`, `stmatrix` and `movmatrix`, which move 8 by 8 tiles of 16-bit elements. A register holds one tile. */
-import type { Locator } from '../../machine/access';
+import type { Locator } from '../../machine/locator';
 import { LANES } from '../../machine/lanes';
 import type { Port, Run } from '../../machine/ports';
+import type { Warp } from '../../machine/warp';
 import type { Site } from '../../program/site';
 import { itemsOf } from '../../syntax/tree';
 import { spaceOf } from '../memory-modifiers';
@@ -21,24 +22,38 @@ export function tileOpcode(mnemonic: string, count: number, transposes: boolean)
   return `${mnemonic}.16.M${transposes ? 'T' : ''}88${count > 1 ? `.${count}` : ''}`;
 }
 
+function moveTile({ located, memory, registers }: Warp, tile: number, { offset, stride }: Port, stores: boolean): void {
+  const cells = memory.views.s32;
+  const words = registers.s32;
+  for (let lane = 0, word = offset >> 2; lane < LANES; lane++, word += stride >> 2) {
+    const cell = (located[TILE_ROWS * tile + (lane >> 2)] >> 2) + (lane & 3);
+    if (stores) cells[cell] = words[word];
+    else words[word] = cells[cell];
+  }
+}
+
+/** A lane's word holds one column of two neighbouring rows. */
+function moveTransposed({ located, memory, registers }: Warp, tile: number, port: Port, stores: boolean): void {
+  const cells = memory.views.u16;
+  const words = registers.s32;
+  for (let lane = 0, word = port.offset >> 2; lane < LANES; lane++, word += port.stride >> 2) {
+    const row = TILE_ROWS * tile + 2 * (lane & 3);
+    const low = (located[row] >> 1) + (lane >> 2);
+    const high = (located[row + 1] >> 1) + (lane >> 2);
+    if (stores) {
+      cells[low] = words[word];
+      cells[high] = words[word] >> 16;
+    } else words[word] = cells[low] | (cells[high] << 16);
+  }
+}
+
 /** Lanes 8t to 8t + 7 give the addresses of the rows of tile t. */
 export function moveTiles(locator: Locator, tiles: Port[], transposes: boolean, stores: boolean): Run {
   const addressing = -1 >>> (LANES - TILE_ROWS * tiles.length);
   return (warp, mask) => {
-    locator.locate(warp, mask & addressing);
-    const { located } = warp;
-    const [memory, registers] = [warp.memory.views.u16, warp.registers.u16];
-    for (let tile = 0; tile < tiles.length; tile++) {
-      const { offset, stride } = tiles[tile];
-      for (let at = 0; at < 2 * LANES; at++) {
-        const row = transposes ? at & 7 : at >> 3;
-        const column = transposes ? at >> 3 : at & 7;
-        const cell = (located[TILE_ROWS * tile + row] >> 1) + column;
-        const half = ((offset + (at >> 1) * stride) >> 1) + (at & 1);
-        if (stores) memory[cell] = registers[half];
-        else registers[half] = memory[cell];
-      }
-    }
+    locator.locate(warp, mask, mask & addressing);
+    for (let tile = 0; tile < tiles.length; tile++)
+      (transposes ? moveTransposed : moveTile)(warp, tile, tiles[tile], stores);
   };
 }
 

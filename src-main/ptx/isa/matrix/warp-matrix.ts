@@ -1,5 +1,5 @@
 /** `mma` and `wmma`. The layout of a `wmma` fragment is the machine's to choose, and here it is that of `mma`. */
-import type { Locator } from '../../machine/access';
+import type { Locator } from '../../machine/locator';
 import { copyLoop } from '../../machine/lane-loop';
 import { LANES } from '../../machine/lanes';
 import { memoryPort, partOf, type Port, readWord, type Run, sequence } from '../../machine/ports';
@@ -25,7 +25,9 @@ const multiply: Semantics = (site) => {
   site.has('row');
   site.has('col');
   joinWarp(site);
-  const a = isSparse ? sparseMatrix(site, shape, aType) : new Fragment(site, site.operand(1), 'source', 'a', shape, aType);
+  const a = isSparse
+    ? sparseMatrix(site, shape, aType)
+    : new Fragment(site, site.operand(1), 'source', 'a', shape, aType);
   const b = new Fragment(site, site.operand(2), 'source', 'b', shape, bType);
   const c = new Fragment(site, site.operand(3), 'source', 'accumulator', shape, cType);
   const d = new Fragment(site, site.operand(0), 'target', 'accumulator', shape, dType);
@@ -118,9 +120,11 @@ class Transfer {
     const rows = Int32Array.from({ length: LANES }, (_, lane) => positionOf(lane) / columns);
     const within = Int32Array.from({ length: LANES }, (_, lane) => positionOf(lane) % columns);
     const [lines, places] = isCrosswise ? [within, rows] : [rows, within];
-    locator.spread = (warp, addresses) => {
+    const distances = new Int32Array(LANES);
+    locator.spread = (warp) => {
       const elements = readWord(warp, stride, 0);
-      for (let lane = 0; lane < LANES; lane++) addresses[lane] += ((lines[lane] * elements + places[lane]) * bits) / 8;
+      for (let lane = 0; lane < LANES; lane++) distances[lane] = ((lines[lane] * elements + places[lane]) * bits) >> 3;
+      return distances;
     };
     return locator;
   }
