@@ -15,8 +15,7 @@ function through(input: AsyncIterable<Uint8Array>, transform: Transform): AsyncI
 }
 
 async function* unxz(input: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const { XzReadableStream } = (await import('xz-decompress')).default;
-  yield* new XzReadableStream(Readable.toWeb(Readable.from(input)) as ReadableStream<Uint8Array>);
+  yield* (await import('./xz')).unxz(input);
 }
 
 const DECOMPRESSORS: Decompressor[] = [

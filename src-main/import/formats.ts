@@ -1,7 +1,7 @@
 /** The one table of formats. A parser is loaded when a file needs it. */
 import type { InputError } from '../../src-shared/diagnostic';
 import type { EngineContext, RunDraft } from '../engine';
-import type { Importer } from './importer';
+import { isKernelList, isTraceHeader } from './accel-sim-trace/marks';
 import * as marks from './marks';
 import type { Source } from './source';
 
@@ -11,7 +11,11 @@ export interface ImportResult {
   failures: InputError[];
 }
 
-export interface Reader extends Pick<Importer, 'read' | 'companions'> {
+export interface Reader {
+  /** Salvages what it can as partial runs, and throws `InputError` where nothing can be kept. */
+  read(source: Source, context: EngineContext): Promise<RunDraft[]>;
+  /** Other files that become part of this one's run, and so are not imported by themselves. */
+  companions?(source: Source): Promise<string[]>;
   /** For a format that spreads a run over a tree of files: gets all those found in a folder, in place of `read`. */
   readTogether?(sources: Source[], context: EngineContext): Promise<ImportResult>;
 }
@@ -44,6 +48,16 @@ function report(format: 'ncu-rep' | 'nsys-rep', magic: string): Format {
 
 /** In the order of testing, since logs quote one another. */
 export const FORMATS: Format[] = [
+  {
+    format: 'accel-sim-kernel-list',
+    recognises: isKernelList,
+    load: async () => (await import('./accel-sim-trace')).kernelListReader,
+  },
+  {
+    format: 'accel-sim-trace',
+    recognises: isTraceHeader,
+    load: async () => (await import('./accel-sim-trace')).kernelTraceReader,
+  },
   report('ncu-rep', 'NVR\0'),
   report('nsys-rep', 'NVIDIA Tegra Profiler Report'),
   file('warpscope-runs', /"format":\s*"warpscope-runs"|^\s*\{\s*"runs":\s*\[/, () => import('./warpscope-export')),

@@ -4,15 +4,18 @@ import { getSystemErrorMessage } from 'node:util';
 import { InputError } from '../../src-shared/diagnostic';
 import { decompressorFor } from './compression';
 
-export interface Source {
+export interface ReadableFile {
   path: string;
   /** On disk, so perhaps compressed. */
   sizeBytes: number;
+  /** Reads from the start. A piece is valid until the next is asked for. `onProgress` gets the share of the file read. */
+  pieces(onProgress?: (fraction: number) => void): AsyncIterable<Uint8Array>;
+}
+
+export interface Source extends ReadableFile {
   /** The first `HEAD_BYTES` after decompression, and the same as UTF-8 text with no byte-order mark. */
   head: Uint8Array;
   headText: string;
-  /** Reads from the start. A piece is valid until the next is asked for. `onProgress` gets the share of the file read. */
-  pieces(onProgress?: (fraction: number) => void): AsyncIterable<Uint8Array>;
 }
 
 /** Thrown by `pieces` after the last good piece of a compressed file that is cut short or damaged. */
@@ -72,7 +75,7 @@ async function inspect(path: string): Promise<{ sizeBytes: number; magic: Uint8A
 }
 
 /** Opens a plain, gzip, xz or zstd file. */
-export async function openSource(path: string): Promise<Source> {
+export async function openFile(path: string): Promise<ReadableFile> {
   const { sizeBytes, magic } = await inspect(path);
   const decompressor = decompressorFor(magic);
 
@@ -90,6 +93,12 @@ export async function openSource(path: string): Promise<Source> {
     }
   }
 
-  const head = await readHead(pieces());
-  return { path, sizeBytes, head, headText: new TextDecoder().decode(head), pieces };
+  return { path, sizeBytes, pieces };
+}
+
+/** Opens a file and reads its head, by which formats are recognised. */
+export async function openSource(path: string): Promise<Source> {
+  const file = await openFile(path);
+  const head = await readHead(file.pieces());
+  return { ...file, head, headText: new TextDecoder().decode(head) };
 }

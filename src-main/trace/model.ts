@@ -15,7 +15,7 @@ export interface StaticInstruction {
   sources: number[];
   /** The last integer immediate: a branch's target, or the groups that a `DEPBAR` leaves pending. */
   immediate?: number;
-  /** For `BAR`: which barrier, and how many threads take part if not the whole block. */
+  /** For `BAR`: which barrier (-1 if unknown), and how many threads take part if not the whole block. */
   barrier?: { id: number; threads?: number };
   /** Version 6 traces: this warpgroup MMA closes a group. */
   commits?: boolean;

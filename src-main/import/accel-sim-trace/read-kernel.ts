@@ -1,0 +1,88 @@
+/** Reads one kernel's trace file, keeping whatever came before a cut or a damaged line. */
+import { type Diagnostic, InputError } from '../../../src-shared/diagnostic';
+import { mnemonicOf } from '../../../src-shared/opcodes';
+import type { KernelProfile } from '../../analysis/profile/kernel-profile';
+import { ProfiledWriter } from '../../analysis/profile/profiled-writer';
+import type { ChunkStore } from '../../trace/chunks';
+import { type KernelHeader, type KernelTrace, volume } from '../../trace/model';
+import type { ReadableFile } from '../source';
+import type { TraceHeader } from './header';
+import { TraceParser } from './trace-parser';
+
+export interface ReadKernel {
+  header: TraceHeader;
+  trace: KernelTrace;
+  profile: KernelProfile;
+  /** Why the kernel is incomplete, if it is. */
+  gap?: Diagnostic;
+}
+
+export interface KernelOptions {
+  chunks: ChunkStore;
+  wanted(header: KernelHeader): boolean;
+  onPage?: (trace: KernelTrace) => void;
+  onProgress(fraction: number): void;
+}
+
+const count = (value: number): string => value.toLocaleString('en-US');
+
+/** A raw trace has no end marker, but every thread of a kernel that ran to its end has exited. */
+function everyThreadExited({ header }: KernelTrace, { details }: KernelProfile): boolean {
+  const { opcode = [], lanes = [] } = details?.listing ?? {};
+  const exits = lanes.reduce((sum, active, row) => sum + (mnemonicOf(opcode[row]) === 'EXIT' ? active : 0), 0);
+  return exits >= volume(header.grid) * volume(header.block);
+}
+
+function findGap(
+  parser: TraceParser,
+  trace: KernelTrace,
+  profile: KernelProfile,
+  fault?: InputError,
+): Omit<Diagnostic, 'file'> | undefined {
+  const blocks = volume(trace.header.grid);
+  const kept = `${count(profile.metrics.warpInstructions ?? 0)} warp instructions in ${count(trace.blockCount)} of ${count(blocks)} blocks were kept`;
+  if (fault)
+    return { severity: 'error', code: 'trace-damaged', message: `${fault.reason}; ${kept}`, line: parser.line };
+  if (parser.inBlock || trace.blockCount < blocks || (parser.raw && !everyThreadExited(trace, profile))) {
+    const advice = 'Trace the kernel again, with enough disk space, or copy the file again.';
+    return {
+      severity: 'warning',
+      code: 'trace-cut-short',
+      message: `the trace is cut short; ${kept}`,
+      advice,
+      line: parser.line,
+    };
+  }
+  if (parser.missingInstructions === 0) return undefined;
+  const message = `the warps hold ${count(parser.missingInstructions)} fewer lines than their "insts" counts announce`;
+  return { severity: 'warning', code: 'trace-lines-missing', message };
+}
+
+/** Undefined if the kernel is not wanted, in which case only its header was read. */
+export async function readKernel(file: ReadableFile, options: KernelOptions): Promise<ReadKernel | undefined> {
+  let writer: ProfiledWriter | undefined;
+  const parser = new TraceParser(({ kernel }) => {
+    if (options.wanted(kernel)) writer = new ProfiledWriter(kernel, options.chunks, options.onPage);
+    return writer;
+  });
+  let fault: InputError | undefined;
+  try {
+    for await (const piece of file.pieces((fraction) => options.onProgress(fraction))) {
+      parser.push(piece);
+      if (parser.declined) return undefined;
+    }
+    parser.end();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    fault = error;
+  } finally {
+    parser.release();
+  }
+  const trace = writer?.finish();
+  if (!writer || !parser.header || !trace?.blockCount) {
+    throw new InputError(fault?.reason ?? 'the trace holds no instructions', { file: file.path, line: parser.line });
+  }
+  const profile = writer.profile();
+  const gap = findGap(parser, trace, profile, fault);
+  return { header: parser.header, trace, profile, gap: gap && { ...gap, file: file.path } };
+}

@@ -1,0 +1,102 @@
+/** Reads the launches of a kernel list, or one trace, into a run. */
+import { basename } from 'node:path';
+import { type Diagnostic, InputError } from '../../../src-shared/diagnostic';
+import type { Kernel } from '../../../src-shared/kernel';
+import { totalMetrics } from '../../../src-shared/metric-totals';
+import { isKnownOpcode, mnemonicOf, opcodeClass } from '../../../src-shared/opcodes';
+import type { EngineContext, RunDraft } from '../../engine';
+import { KernelSelection } from '../../trace/kernel-selection';
+import type { HostCopy, KernelTrace, RunTrace } from '../../trace/model';
+import { loadDemangler } from '../demangle';
+import { workloadOf } from '../naming';
+import { openFile } from '../source';
+import type { TraceHeader } from './header';
+import type { LaunchPlan } from './kernel-list';
+import { readKernel } from './read-kernel';
+
+export interface LaunchOptions {
+  /** See `KernelSelection`. */
+  kernels?: string;
+  /** Called as more of a launch becomes readable, with its position in the run and the copies made so far. */
+  onPage?: (position: number, trace: KernelTrace, copies: HostCopy[]) => void;
+}
+
+function unknownOpcodes(kernels: Kernel[]): Diagnostic[] {
+  const opcodes = kernels.flatMap((kernel) => Object.keys(kernel.opcodes ?? {}));
+  return [...new Set(opcodes.map(mnemonicOf))]
+    .filter((mnemonic) => !isKnownOpcode(mnemonic))
+    .map((mnemonic) => ({
+      severity: 'warning',
+      code: 'unknown-opcode',
+      message: `the opcode ${mnemonic} is unknown; it is counted and timed as its nearest class, ${opcodeClass(mnemonic)}`,
+    }));
+}
+
+function toolOf({ tracerVersion, nvbitVersion }: TraceHeader): string {
+  return `Accel-Sim tracer${tracerVersion ? ` ${tracerVersion}` : ''}${nvbitVersion ? `, NVBit ${nvbitVersion}` : ''}`;
+}
+
+export async function readLaunches(
+  plan: LaunchPlan,
+  context: EngineContext,
+  options: LaunchOptions = {},
+): Promise<RunDraft> {
+  const selection = new KernelSelection(options.kernels);
+  const demangle = await loadDemangler();
+  const kernels: Kernel[] = [];
+  const trace: RunTrace = { kind: 'sass', kernels: [], copies: [] };
+  const gaps: Diagnostic[] = [];
+  const failures: InputError[] = [];
+  let header: TraceHeader | undefined;
+  let nextCopy = 0;
+  for (const [index, { path }] of plan.launches.entries()) {
+    for (; plan.copies[nextCopy]?.beforeKernel <= index; nextCopy++) {
+      trace.copies.push({ ...plan.copies[nextCopy], beforeKernel: kernels.length });
+    }
+    if (!selection.mayInclude(index + 1)) continue;
+    try {
+      const read = await readKernel(await openFile(path), {
+        chunks: context.chunks,
+        wanted: ({ name }) => selection.includes(index + 1, [name, demangle(name)]),
+        onPage: options.onPage && ((growing) => options.onPage?.(kernels.length, growing, trace.copies)),
+        onProgress: (fraction) =>
+          context.progress({ fraction: (index + fraction) / plan.launches.length, step: basename(path) }),
+      });
+      if (!read) continue;
+      header = read.header;
+      kernels.push({ name: header.kernel.name, displayName: demangle(header.kernel.name), ...read.profile });
+      trace.kernels.push(read.trace);
+      if (read.gap) gaps.push(read.gap);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      failures.push(error);
+      gaps.push({
+        severity: 'error',
+        code: 'kernel-missing',
+        message: `launch ${index + 1} (${basename(path)}) is missing: ${error.reason}`,
+        ...error.place,
+      });
+    }
+  }
+  if (!header) throw failures[0] ?? selection.nothingPicked(plan.launches.length, plan.path);
+  const workload = workloadOf(plan.path);
+  const { architecture } = header.kernel;
+  return {
+    name: workload,
+    workload,
+    format: 'accel-sim-trace',
+    kind: 'traced',
+    status: gaps.length > 0 ? 'partial' : 'complete',
+    metrics: totalMetrics(kernels),
+    kernels,
+    layers: [],
+    levels: [],
+    diagnostics: [...gaps, ...unknownOpcodes(kernels)],
+    provenance: {
+      sources: [plan.path],
+      tool: toolOf(header),
+      ...(architecture > 0 && { device: `sm_${architecture}` }),
+    },
+    trace,
+  };
+}

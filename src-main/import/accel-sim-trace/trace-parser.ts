@@ -1,0 +1,192 @@
+/** The structure of one kernel's trace: its header, then grouped blocks and warps, or raw interleaved lines. */
+import { InputError } from '../../../src-shared/diagnostic';
+import type { KernelWriter } from '../../trace/kernel-writer';
+import { volume } from '../../trace/model';
+import type { WarpWriter } from '../../trace/warp-writer';
+import { ByteScanner, HEX_VALUE, NEWLINE } from './byte-scanner';
+import { HeaderReader, type TraceHeader } from './header';
+import { InstructionParser, MAX_MEMO_BYTES } from './instruction-parser';
+
+export const MAX_LINE_BYTES = 1024 * 1024;
+const STEP_BYTES = 256 * 1024;
+const [HASH, COMMA, MINUS, EQUALS] = Buffer.from('#,-=');
+const [LETTER_E, LETTER_I, LETTER_L, LETTER_T, LETTER_W] = Buffer.from('eiltw');
+const LOWER_CASE = 32;
+/** The fields before `pc mask count`, whose number depends on the tracer's version and options. */
+const LEADING_FIELDS = /^((?:\d+\s+){0,14}?)[0-9a-f]{4,}\s+[0-9a-f]{8}\s+\d\s+[a-z]/i;
+const WARP_FIELDS = 4;
+const TRACEZ_REASON =
+  "this is a .tracez file; convert it to .traceg text with Accel-Sim's traceDsm (util/tracer_nvbit/others/traceDsm_tool)";
+
+/** Only one kernel is parsed at a time in the common case, and they share this. */
+let spareBuffer: Buffer | undefined;
+
+export class TraceParser {
+  /** The line being read, from 1. */
+  line = 1;
+  header: TraceHeader | undefined = undefined;
+  kernel: KernelWriter | undefined = undefined;
+  /** The caller turned the kernel down on seeing its header. */
+  declined = false;
+  raw = true;
+  /** Inside a block that has not been ended. */
+  inBlock = false;
+  /** Lines that `insts = n` announced and that did not come. */
+  missingInstructions = 0;
+  private readonly scanner: ByteScanner;
+  private readonly headerReader = new HeaderReader();
+  private instructions: InstructionParser | undefined = undefined;
+  private filled = 0;
+  private leadingFields = 0;
+  private block = -1;
+  private warp: WarpWriter | undefined = undefined;
+  private expected = 0;
+
+  /** `begin` gives the writer for a header, or nothing to decline the kernel. */
+  constructor(private readonly begin: (header: TraceHeader) => KernelWriter | undefined) {
+    this.scanner = new ByteScanner(spareBuffer ?? Buffer.alloc(MAX_LINE_BYTES + STEP_BYTES + 2 * MAX_MEMO_BYTES));
+    spareBuffer = undefined;
+  }
+
+  push(piece: Uint8Array): void {
+    const { bytes } = this.scanner;
+    for (let from = 0; from < piece.length && !this.declined; from += STEP_BYTES) {
+      const part = piece.subarray(from, from + STEP_BYTES);
+      bytes.set(part, this.filled);
+      const lastNewline = part.lastIndexOf(NEWLINE);
+      const end = lastNewline < 0 ? 0 : this.filled + lastNewline + 1;
+      this.filled += part.length;
+      this.parseLines(end);
+      bytes.copyWithin(0, end, this.filled);
+      this.filled -= end;
+      if (this.filled > MAX_LINE_BYTES) throw new InputError(`the line is longer than ${MAX_LINE_BYTES} bytes`);
+    }
+  }
+
+  /** Takes a last line that has no newline, unless it is an instruction that may have lost some of its digits. */
+  end(): void {
+    const rest = this.scanner.bytes.toString('latin1', 0, this.filled);
+    if (/^\s*#END_TB\s*$/i.test(rest) || (this.raw && / EXIT \d+ 0/.test(rest))) this.push(Buffer.of(NEWLINE));
+    else if (!this.header && rest.includes('\0')) throw new InputError(TRACEZ_REASON);
+  }
+
+  release(): void {
+    spareBuffer = this.scanner.bytes;
+  }
+
+  private parseLines(end: number): void {
+    const { scanner } = this;
+    for (scanner.at = 0; scanner.at < end; this.line++) {
+      const first = scanner.skipSpaces();
+      const { instructions } = this;
+      // "cluster" starts with a hexadecimal digit too.
+      if (instructions && HEX_VALUE[first] >= 0 && scanner.bytes[scanner.at + 1] !== LETTER_L) {
+        instructions.parse(this.leadingFields > 0 ? this.readLeadingFields() : this.currentWarp());
+        this.expected--;
+      } else if (first === NEWLINE) scanner.at++;
+      else if (!this.parseOtherLine(first)) return;
+    }
+  }
+
+  /** False once the kernel is declined. */
+  private parseOtherLine(first: number): boolean {
+    const { scanner } = this;
+    if (first === 0 && !this.instructions) throw new InputError(TRACEZ_REASON);
+    if (!this.header) {
+      const text = scanner.peekLine().trim();
+      if (text.charCodeAt(0) === MINUS || text === '') this.headerReader.add(text);
+      else this.kernel = this.begin((this.header = this.headerReader.finish()));
+      this.declined = this.header !== undefined && !this.kernel;
+      if (!this.header || this.declined) {
+        scanner.skipLine();
+        return !this.declined;
+      }
+    }
+    const second = scanner.bytes[scanner.at + 1] | LOWER_CASE;
+    if (first === HASH) this.parseMarker(second);
+    else if ((first | LOWER_CASE) === LETTER_W) this.beginWarp();
+    else if ((first | LOWER_CASE) === LETTER_I) this.expected = this.readValue('a count of instructions');
+    else if ((first | LOWER_CASE) === LETTER_T) this.beginBlock();
+    else if (second !== LETTER_L) return this.parseFirstInstruction();
+    scanner.skipLine();
+    return true;
+  }
+
+  private parseMarker(letter: number): void {
+    if (letter !== LETTER_E) return;
+    this.endWarp();
+    this.inBlock = false;
+    this.kernel?.endBlocks();
+  }
+
+  private beginBlock(): void {
+    this.parseMarker(LETTER_E);
+    this.scanner.skipPast(EQUALS, '"thread block = x,y,z"');
+    this.block = this.readBlock(true);
+    this.inBlock = true;
+    this.raw = false;
+  }
+
+  private beginWarp(): void {
+    this.endWarp();
+    if (!this.inBlock) throw new InputError('a warp begins outside any "thread block"');
+    this.warp = this.writerOf(this.block, this.readValue('a warp number'));
+  }
+
+  private endWarp(): void {
+    if (this.warp) this.missingInstructions += Math.max(0, this.expected);
+    this.warp = undefined;
+    this.expected = 0;
+  }
+
+  private parseFirstInstruction(): boolean {
+    const { scanner, header, kernel } = this;
+    const leading = this.instructions ? undefined : LEADING_FIELDS.exec(scanner.peekLine())?.[1];
+    if (leading === undefined || !header || !kernel) return scanner.fail('an instruction line', scanner.at);
+    this.leadingFields = leading.split(/\s+/).length - 1 - Number(header.hasLineNumbers);
+    if (this.raw && this.leadingFields < WARP_FIELDS)
+      throw new InputError('the instruction belongs to no "thread block"');
+    this.instructions = new InstructionParser(scanner, kernel, header, this.raw);
+    // The line is read again, now as an instruction.
+    this.line--;
+    return true;
+  }
+
+  private readLeadingFields(): WarpWriter {
+    const { scanner, raw } = this;
+    const writer = raw ? this.writerOf(this.readBlock(false), scanner.decimal('a warp number')) : this.currentWarp();
+    for (let i = raw ? WARP_FIELDS : 0; i < this.leadingFields; i++) scanner.decimal('a block or warp number');
+    return writer;
+  }
+
+  private currentWarp(): WarpWriter {
+    if (!this.warp) throw new InputError('the instruction belongs to no "warp"');
+    return this.warp;
+  }
+
+  private readValue(what: string): number {
+    this.scanner.skipPast(EQUALS, what);
+    return this.scanner.decimal(what);
+  }
+
+  /** The linear id of a block, from its three coordinates. */
+  private readBlock(commas: boolean): number {
+    const grid = this.header?.kernel.grid ?? [];
+    let block = 0;
+    for (let axis = 0, stride = 1; axis < grid.length; stride *= grid[axis++]) {
+      if (commas && axis > 0) this.scanner.skipPast(COMMA, '"thread block = x,y,z"');
+      const coordinate = this.scanner.decimal('a block coordinate');
+      if (coordinate < 0 || coordinate >= grid[axis])
+        throw new InputError(`the block lies outside the grid (${grid.join(',')})`);
+      block += coordinate * stride;
+    }
+    return block;
+  }
+
+  private writerOf(block: number, warp: number): WarpWriter {
+    const threads = this.header ? volume(this.header.kernel.block) : 0;
+    if (!this.kernel || warp < 0 || warp * 32 >= threads)
+      throw new InputError(`a block of ${threads} threads has no warp ${warp}`);
+    return this.kernel.warp(block, warp);
+  }
+}
