@@ -1,6 +1,7 @@
+import { constants } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { Option, type Command } from 'commander';
-import { startRecording } from '../../workbench/recording/record';
+import { startRecording, type ProgramEnd } from '../../workbench/recording/record';
 import { collect, nameOption, naming, tagOption, type NamingOptions } from '../options';
 import { onInterrupt, type Session } from '../session';
 import { tell } from '../terminal';
@@ -14,9 +15,18 @@ interface Options extends NamingOptions {
   quiet?: boolean;
 }
 
+const CRASH_SIGNALS = ['SIGILL', 'SIGABRT', 'SIGBUS', 'SIGFPE', 'SIGKILL', 'SIGSEGV'] as const;
+
 function defaultFolder(program: string): string {
   const time = new Date().toISOString().replace(/[-:]|\..*/g, '');
   return `${basename(program)}-${time}-${process.pid}`;
+}
+
+/** ncu turns the signal that ended its program into an exit status of the same number. */
+function describeEnd({ exitCode, signal }: ProgramEnd, { ncu }: Options): string {
+  if (signal) return `was ended by ${signal}`;
+  const alike = ncu && CRASH_SIGNALS.find((name) => constants.signals[name] === exitCode);
+  return `exited with ${exitCode}${alike ? `, which is how ncu reports ${alike}` : ''}`;
 }
 
 export function defineRecord(command: Command, session: Session): void {
@@ -53,8 +63,7 @@ export function defineRecord(command: Command, session: Session): void {
         tell('warning', 'there is no stdbuf, so a crash loses what the program has not flushed');
       const stopListening = onInterrupt((signal) => recording.signal(signal));
       const { exitCode, signal } = await recording.ended.finally(stopListening);
-      if (signal || exitCode)
-        tell('warning', `${program[0]} ${signal ? `was ended by ${signal}` : `exited with ${exitCode}`}`);
+      if (signal || exitCode) tell('warning', `${program[0]} ${describeEnd({ exitCode, signal }, options)}`);
       tell('note', `the output is saved in ${folder}`);
       const result = await session.run({
         type: 'importRecording',

@@ -1,4 +1,4 @@
-import { InputError } from '../../../src-shared/diagnostic';
+import { InputError, located } from '../../../src-shared/diagnostic';
 import { formatCount } from '../../../src-shared/format';
 import type { ImportResult, Jobs } from '../../../src-shared/job-requests';
 import type { ImportRequest } from '../../../src-shared/jobs';
@@ -54,18 +54,26 @@ export async function importRecording(
   context: JobContext,
 ): Promise<ImportResult> {
   const { folder, program } = request;
-  const { drafts, failures } = await importPaths({ paths: [folder] }, context);
-  if (drafts.length === 0) throw failures[0];
+  const { drafts, failures, passedOver } = await importPaths({ paths: [folder] }, context);
+  if (drafts.length === 0) {
+    const causes = [
+      ...failures.filter(({ place }) => place.file !== folder).map(({ message }) => message),
+      ...passedOver.map(({ path, reason }) => located(reason, { file: path })),
+    ];
+    throw new InputError(`${program} left no results to import\n${causes.join('\n')}`);
+  }
   const results = drafts.filter(
     ({ kernels, layers, metrics }) => kernels.length + layers.length + Object.keys(metrics).length > 0,
   );
   const crashes = results.length > 0 ? drafts.filter((draft) => !results.includes(draft)) : [];
+  const failure = crashes.flatMap(({ diagnostics }) => diagnostics);
   const kept = (results.length > 0 ? results : drafts).map((draft, _, all): RunDraft => ({
     ...draft,
     name: all.length > 1 ? `${program} ${draft.format}` : program,
     workload: program,
     status: crashes.some(({ status }) => status === 'partial') ? 'partial' : draft.status,
-    diagnostics: [...crashes.flatMap(({ diagnostics }) => diagnostics), ...draft.diagnostics],
+    // ncu tells of the program's failure too, in fewer words.
+    diagnostics: [...failure, ...draft.diagnostics.filter(({ code }) => !failure.some((told) => told.code === code))],
   }));
   return { ...storeDrafts(kept, request, context), warnings: [], failures: failures.map(({ message }) => message) };
 }
