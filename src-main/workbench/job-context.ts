@@ -12,6 +12,7 @@ const PROGRESS_INTERVAL_MS = 80;
 /** What a job works with. The workspace is opened on first use, so a job that needs none makes none. */
 export class JobContext implements EngineContext {
   private lastProgress = { timeMs: -Infinity, best: undefined as Progress['best'] };
+  private storeFailure?: Error;
 
   constructor(
     private readonly openStore: () => Store,
@@ -24,9 +25,24 @@ export class JobContext implements EngineContext {
 
   /** An own property, so that engines can derive a context by spreading this one. */
   readonly chunks: ChunkStore = {
-    put: (key, data) => this.store.chunks.put(key, data),
-    get: (key) => this.store.chunks.get(key),
-    flush: () => this.store.chunks.flush(),
+    put: (key, data) => this.withChunks((chunks) => chunks.put(key, data)),
+    get: (key) => this.withChunks((chunks) => chunks.get(key)),
+    flush: () => this.withChunks((chunks) => chunks.flush()),
+  };
+
+  private withChunks<Result>(action: (chunks: ChunkStore) => Result): Result {
+    this.checkStore();
+    try {
+      return action(this.store.chunks);
+    } catch (error) {
+      this.storeFailure = error as Error;
+      throw error;
+    }
+  }
+
+  /** Importers go on past errors and blame the file at hand. A full disk must end the job, and under its own name. */
+  readonly checkStore = (): void => {
+    if (this.storeFailure) throw this.storeFailure;
   };
 
   readonly progress = (progress: Progress): void => {
@@ -48,6 +64,7 @@ export class JobContext implements EngineContext {
 
   /** Stores a run under the name and tags that were asked for. One that was exported brings its own tags and note. */
   save(draft: RunDraft & RunLabels, { name, tags }: { name?: string; tags?: string[] }): number {
+    this.checkStore();
     return this.store.runs.save(
       { ...draft, name: name || draft.name },
       { tags: [...(draft.tags ?? []), ...(tags ?? [])], note: draft.note },

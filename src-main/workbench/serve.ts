@@ -16,7 +16,7 @@ export function serve<Request>(perform: (request: Request, context: JobContext) 
       isCancelled: () => Atomics.load(cancelled, 0) === 1,
     });
     try {
-      send({ result: await perform(request, context) });
+      send({ result: await perform(request, context).finally(context.checkStore) });
     } catch (error) {
       send({ failure: toPlainFailure(explainFailure(error, path)) });
     }

@@ -141,7 +141,7 @@ export class Workbench {
   /** Runs a job on this thread, which saves a worker's start-up where there is nothing else to do meanwhile. */
   runJob<Type extends JobType>(request: JobRequest<Type>, onProgress?: ProgressListener): Promise<JobResult<Type>> {
     const context = new JobContext(() => this.store, { progress: onProgress ?? (() => {}), isCancelled: () => false });
-    return this.underLease(request.type, () => performJob(request, context));
+    return this.underLease(request.type, () => performJob(request, context).finally(context.checkStore));
   }
 
   private async underLease<Result>(type: JobType, work: () => Promise<Result>): Promise<Result> {

@@ -12,6 +12,7 @@ import {
 } from '../../../src-shared/compare/values';
 import { formatCount, formatNumber, formatPercent, formatValue } from '../../../src-shared/format';
 import { shortKernelName } from '../../../src-shared/kernel-name';
+import { loopNestText } from '../../../src-shared/loop-nest';
 import type { Run, RunContent } from '../../../src-shared/run';
 import { STALL_REASON_KEYS, STALL_REASONS, type StallCycles } from '../../../src-shared/stalls';
 import { facts, table } from '../table';
@@ -103,16 +104,7 @@ function levelTable(levels: Level[]): string {
 }
 
 function loopNest({ nest = [] }: Layer): string {
-  let depth = 0;
-  const lines = nest.flatMap(({ name, tiles, loops }) => {
-    const kept = Object.entries(tiles).map(([tensor, words]) => `${tensor} ${formatNumber(words)}`);
-    const heading = styled('dim', plain(`${'  '.repeat(depth)}${name} [${kept.join(', ')}]`));
-    const body = loops.map(({ dimension, bound, spatial }) =>
-      plain(`${'  '.repeat(depth++)}for ${dimension} in 0..${bound}${spatial ? ` (spatial ${spatial})` : ''}`),
-    );
-    return [heading, ...body];
-  });
-  return lines.join('\n');
+  return loopNestText(nest).split('\n').map(plain).join('\n');
 }
 
 function title({ id, name, kind, status, provenance }: Run): string {
