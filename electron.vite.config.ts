@@ -9,15 +9,25 @@ const entries = Object.fromEntries([
   ...globSync('src-main/**/*.worker.ts').map((path) => [basename(path, '.ts'), path]),
 ]);
 
+/** The notices of the packages that a build has taken in. */
+const license = { fileName: 'LICENCES.md' };
+
 const main: UserConfig = {
   main: {
     build: {
+      license,
       rollupOptions: {
         input: entries,
         preserveEntrySignatures: 'allow-extension',
         // CommonJS loads some tens of milliseconds sooner than ES modules do; it rules out top-level await.
         // Shared chunks stay beside the entries: runtime/paths.ts counts on that depth.
-        output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
+        output: {
+          format: 'cjs',
+          entryFileNames: '[name].cjs',
+          chunkFileNames: '[name]-[hash].cjs',
+          // The LGPL asks that users can replace this library, so it keeps a file of its own.
+          codeSplitting: { groups: [{ name: 'node-liblzma', test: /node_modules.node-liblzma/ }] },
+        },
       },
     },
   },
@@ -31,7 +41,7 @@ const window: UserConfig = {
   renderer: {
     root: 'src-renderer',
     plugins: [react()],
-    build: { minify: true, rollupOptions: { input: 'src-renderer/index.html' } },
+    build: { license, minify: true, rollupOptions: { input: 'src-renderer/index.html' } },
   },
 };
 
