@@ -12,7 +12,9 @@
 import { sum } from '../../../src-shared/collections';
 import { has, lowestMember } from '../design';
 import type { Clock } from './clock';
+import { mix } from './fingerprint';
 import type { Frame } from './frame';
+import { movingDemand, restlessDemand } from './least-demand';
 import type { Space } from './space';
 import type { Demand, Stream } from './stream';
 
@@ -64,7 +66,7 @@ const MAX_STAGES = 50_000;
 const STAGE_SPACING = 0x9e3779b1;
 
 export class CostToGo {
-  private readonly stages = new Map<string, Stage>();
+  private readonly stages = new Map<number, Stage>();
   private stageCount = 0;
   /** Pairs of a state's number and its value; the number is negated where the value only bounds it from below. */
   private readonly cache: Float64Array;
@@ -100,20 +102,13 @@ export class CostToGo {
     candidates: Resting[],
     loopAxes = this.space.levels[level]?.loopAxes ?? 0,
   ): Stage {
-    const { spreads } = frame.placement;
     const resting = candidates.filter(({ stream }) => stream.counts(measure));
-    let key = `${measure} ${level} ${loopAxes}`;
-    for (let outer = Math.max(level, 0); outer < spreads.length; outer++) {
-      key += ` ${frame.keeps[outer]}:${outer > level ? spreads[outer].shape : ''}`;
-    }
-    for (const { stream, mayLink } of resting) {
-      key += `|${stream.tensor} ${stream.child} ${stream.parent} ${Number(mayLink)}`;
-      for (let passed = stream.child + 1; passed <= level; passed++) key += ` ${spreads[passed].shape}`;
-    }
+    let key = mix(mix(frame.outerKeys[level + 1], measure), loopAxes);
+    for (const { stream, mayLink } of resting) key = mix(mix(key, stream.key), Number(mayLink));
     let stage = this.stages.get(key);
     if (!stage) {
       if (this.stages.size >= MAX_STAGES) this.stages.clear();
-      const isSettled = resting.length === 0 && level === spreads.length - 1;
+      const isSettled = resting.length === 0 && level === frame.keeps.length - 1;
       stage = {
         id: ++this.stageCount,
         frame,
@@ -161,7 +156,7 @@ export class CostToGo {
       const step = (stage.steps[dimension] ??= this.stepOf(stage, dimension));
       let cost = 0;
       for (const { stream, mayLink } of step.moved) {
-        stream.movingDemand(level, shape, dimension, prime, mayLink, this.demand);
+        movingDemand(stream, level, shape, dimension, prime, mayLink, this.demand);
         cost += stream.cost(measure, stream.groupsAtRest(level, shape), this.demand);
       }
       if (cost < best) best = Math.min(best, this.after(cost, step.stage, shape + stride, limit));
@@ -183,7 +178,7 @@ export class CostToGo {
     }
     const exit = (stage.exit ??= this.exitOf(stage));
     for (const stream of exit.restless) {
-      stream.restlessDemand(shape, demand);
+      restlessDemand(stream, shape, demand);
       cost += stream.cost(measure, stream.leastGroups, demand);
     }
     return this.after(cost, exit.stage, shape + frame.placement.spreads[level + 1].shape, limit);

@@ -5,6 +5,7 @@
 import { has } from '../design';
 import { latencyCycles, leakPjPerCycle } from '../model/evaluate';
 import type { MappingCost } from '../../../src-shared/accelerator';
+import { mix } from './fingerprint';
 import { ENERGY } from './measures';
 import type { Placement } from './placement';
 import { Stream } from './stream';
@@ -45,12 +46,11 @@ export function routeOf(placement: Placement, tensor: number, keepers: number): 
       savings[index] += words * (isHome ? read : read + fill);
     });
   }
-  const least = savings.map((saving, measure) =>
-    Math.max(
-      0,
-      streams.reduce((sum, stream) => sum + stream.leastCost(measure), -saving),
-    ),
-  );
+  const least = savings.map((saving, measure) => {
+    let cost = -saving;
+    for (const stream of streams) cost += stream.leastCost(measure);
+    return Math.max(0, cost);
+  });
   return { keepers, streams, savings, least };
 }
 
@@ -89,6 +89,8 @@ export class Frame {
   readonly keeps: number[];
   /** By level, what the spatial and the fixed temporal loops outside it take of the problem, as a shape. */
   readonly reserved: number[];
+  /** From the arithmetic out, a hash of what a level keeps and of all that the frame says of the levels outside it. */
+  readonly outerKeys: number[] = [];
   /** By measure. */
   readonly savings: number[];
   readonly least: number[];
@@ -106,6 +108,10 @@ export class Frame {
     this.reserved = levels.map((_, level) =>
       levels.slice(level + 1).reduce((shape, outer) => shape + outer.fixedShape, placement.outside(level)),
     );
+    for (let level = levels.length - 1, outside = 0; level >= -1; level--) {
+      this.outerKeys.unshift(mix(outside, this.keeps[level] ?? 0));
+      outside = mix(this.outerKeys[0], placement.spreads[level]?.shape ?? 0);
+    }
     this.savings = measures.map((_, measure) => routes.reduce((sum, route) => sum + route.savings[measure], 0));
     this.least = measures.map((_, measure) => routes.reduce((sum, route) => sum + route.least[measure], 0));
   }

@@ -9,6 +9,7 @@ import { divisorsOf } from '../divisors';
 import type { Stage } from './cost-to-go';
 import { mix } from './fingerprint';
 import type { Frame } from './frame';
+import { groupsOf } from './multicast';
 import { priceLayouts } from './price-layouts';
 import { admittedBound, type SearchState } from './search-state';
 import { Stream } from './stream';
@@ -147,9 +148,9 @@ export class NestSearch {
     closed.tallies = [...nest.tallies, ...beginning.map((stream) => Tally.begin(stream, shape))].map((tally) => {
       const { stream } = tally;
       if (!stream.diagonalLevels.includes(level)) return tally;
-      const isBypassed = level > stream.child + 1;
-      closed.history = mix(closed.history, stream.reuse.isRegular ? stream.groupsAt(level, shape, false) : shape);
-      return tally.regrouped(stream.groupsAt(level, shape, isBypassed) / stream.groupsAt(level, undefined, isBypassed));
+      const groups = stream.reuse.isRegular ? groupsOf(placement, stream.tensor, level, shape, false) : shape;
+      closed.history = mix(closed.history, groups);
+      return tally.regrouped(stream.groupsFactor(level, shape));
     });
     if (placement.space.hasOddOutputs) closed.history = mix(closed.history, shape);
     closed.shape += placement.spreads[level].shape;

@@ -3,11 +3,12 @@
  * streams, and a stream's cost follows from two counts: the words that each child takes, and how many of those no
  * neighbour can supply. The bounds here never exceed what the model counts for any completion of the mapping.
  */
-import { has, lowestMember, type Term } from '../design';
-import { divisorsOf } from '../divisors';
+import { has, lowestMember } from '../design';
+import { mix } from './fingerprint';
 import { WEIGHTLESS } from './measures';
+import { groupsOf, isDiagonal } from './multicast';
 import type { Placement } from './placement';
-import { distinctSums, leastPoints, mostEqualSums, productOver, type TensorReuse, type Window } from './tensor-reuse';
+import { leastPoints, productOver, type TensorReuse } from './tensor-reuse';
 
 export interface Demand {
   words: number;
@@ -22,6 +23,8 @@ interface Rates {
 }
 
 export class Stream {
+  /** A hash that streams of different frames share when they are the same. */
+  readonly key: number;
   readonly reuse: TensorReuse;
   /** Whether the child keeps a tile from one visit to the next. */
   readonly holds: boolean;
@@ -38,7 +41,7 @@ export class Stream {
   /** Links or none, each word that the children take must have come from the parent once. */
   private readonly compulsoryAccesses: number;
   /** Dimensions that spatial loops outside the child deal out. */
-  private readonly gapped: number;
+  readonly gapped: number;
   private readonly rates: Rates[] = [];
 
   constructor(
@@ -49,15 +52,11 @@ export class Stream {
     readonly parent: number,
   ) {
     const { design, lattice, reuse } = placement.space;
-    const { plain, sliding, isRegular, windows } = (this.reuse = reuse[tensor]);
+    const { plain, sliding } = (this.reuse = reuse[tensor]);
     for (let level = child + 1; level <= parent; level++) {
-      const { factors, children } = placement.spreads[level];
-      if (children === 1) continue;
-      const isDiagonal = isRegular
-        ? windows.some(([a, b]) => factors[a.dimension] > 1 && factors[b.dimension] > 1)
-        : productOver(sliding, factors) > 1;
-      if (isDiagonal) this.diagonalLevels.push(level);
-      this.leastGroups *= this.groupsAt(level, undefined, level > child + 1);
+      if (placement.spreads[level].children === 1) continue;
+      if (isDiagonal(placement, tensor, level)) this.diagonalLevels.push(level);
+      this.leastGroups *= groupsOf(placement, tensor, level, undefined, level > child + 1);
     }
 
     const { factors, children } = placement.spreads[child + 1];
@@ -67,48 +66,27 @@ export class Stream {
     this.mayRest = this.holds || (hasLinks && hasTwins);
     this.linkShare = hasLinks ? 1 - 1 / productOver(sliding, factors) : 0;
 
+    this.key = (tensor * 32 + parent) * 32 + child + 1;
+    for (let level = child + 1; level < placement.spreads.length; level++)
+      this.key = mix(this.key, placement.spreads[level].shape);
+
     const own = placement.remainder(child, 0);
     this.gapped = lattice.dimensionsOf(placement.outside(child));
     this.compulsoryWords = child < 0 && !this.mayRest ? lattice.volumes[own] : this.leastPointsOf(child);
     this.compulsoryAccesses =
       this.linkShare > 0
-        ? (this.leastPointsOf(child + 1) * this.leastGroups) / this.groupsAt(child + 1, undefined, false)
+        ? (this.leastPointsOf(child + 1) * this.leastGroups) / groupsOf(placement, tensor, child + 1, undefined, false)
         : 0;
   }
 
-  /**
-   * The groups of a level's children that want the same words, given the shape of their tiles, or the fewest for any
-   * shape. Where the children bypass the tensor, link transfers can leave only the largest groups to set the average.
-   */
-  groupsAt(level: number, childShape: number | undefined, isBypassed: boolean): number {
-    const { design, lattice } = this.placement.space;
-    const { factors, children } = this.placement.spreads[level];
-    if (has(design.reuseLimits[level].noMulticast, this.tensor)) return children;
-    const { layouts, spreads } = this.placement;
-    const mayFavourLargest = isBypassed && !has(design.reuseLimits[level].noLinks, this.tensor);
-    const isOrdinary =
-      this.reuse.isRegular && mayFavourLargest && !has(design.reuseLimits[level - 1].noTemporalReuse, this.tensor);
-    if (layouts && isOrdinary && this.diagonalLevels.includes(level)) {
-      const shape = childShape ?? this.placement.remainder(level - 1, 0);
-      return layouts.leastGroups(level, spreads[level], this.tensor, shape, childShape === undefined);
-    }
-    let groups = productOver(this.reuse.plain, factors);
-    for (const [a, b] of this.reuse.windows) {
-      const countA = factors[a.dimension];
-      const countB = factors[b.dimension];
-      if (countA === 1 || countB === 1) {
-        groups *= countA * countB;
-        continue;
-      }
-      // Offsets meet most where the steps are equal, which a stride rules out once the other dimension is all spread.
-      const isKnown = childShape !== undefined || this.isFinest(level, a, b) || this.isFinest(level, b, a);
-      const stepA = isKnown ? a.coefficient * lattice.extent(childShape ?? 0, a.dimension) : 1;
-      const stepB = isKnown ? b.coefficient * lattice.extent(childShape ?? 0, b.dimension) : 1;
-      groups *= mayFavourLargest
-        ? Math.floor((countA * countB) / mostEqualSums(stepA, countA, stepB, countB))
-        : distinctSums(stepA, countA, stepB, countB);
-    }
-    return groups;
+  /** How many times more groups than the fewest one of the diagonal levels has, with children's tiles of this shape. */
+  groupsFactor(level: number, childShape: number): number {
+    const { placement, tensor } = this;
+    const isBypassed = level > this.child + 1;
+    return (
+      groupsOf(placement, tensor, level, childShape, isBypassed) /
+      groupsOf(placement, tensor, level, undefined, isBypassed)
+    );
   }
 
   /** `leastGroups`, sharpened for a tile that has not moved since the child and has reached this shape at this level. */
@@ -116,9 +94,7 @@ export class Stream {
     let groups = this.leastGroups;
     for (const passed of this.diagonalLevels) {
       if (passed > level) break;
-      const isBypassed = passed > this.child + 1;
-      const childShape = this.shapeInside(passed - 1, level, shape);
-      groups *= this.groupsAt(passed, childShape, isBypassed) / this.groupsAt(passed, undefined, isBypassed);
+      groups *= this.groupsFactor(passed, this.shapeInside(passed - 1, level, shape));
     }
     return groups;
   }
@@ -126,81 +102,6 @@ export class Stream {
   /** A shape at an outer level without the spatial loops that lie outside an inner one. */
   shapeInside(inner: number, level: number, shape: number): number {
     return shape - this.placement.outside(inner) + this.placement.outside(level);
-  }
-
-  /** The greatest share of children that can find their tile at a neighbour's after a move of `distance` in a window. */
-  shareAlong([a, b]: Window, childShape: number, distance: number): number {
-    if (distance === 0) return 1;
-    const { lattice } = this.placement.space;
-    const { factors } = this.placement.spreads[this.child + 1];
-    const countA = factors[a.dimension];
-    const countB = factors[b.dimension];
-    const stepA = a.coefficient * lattice.extent(childShape, a.dimension);
-    const stepB = b.coefficient * lattice.extent(childShape, b.dimension);
-    if (Math.abs(distance) > stepA * (countA - 1) + stepB * (countB - 1)) return 0;
-    if (countA > 1 && countB > 1) return 1 - 1 / (countA * countB);
-    const steps = Math.abs(distance) / (countA > 1 ? stepA : stepB);
-    return Number.isInteger(steps) ? 1 - steps / (countA * countB) : 0;
-  }
-
-  /** The least demand of a child that takes its whole tile at every visit, from a shape at the child's own level. */
-  restlessDemand(shape: number, into: Demand): void {
-    const { lattice } = this.placement.space;
-    into.words = lattice.tiles[this.tensor][shape] * lattice.volumes[this.placement.remainder(this.child, shape)];
-    into.unserved = into.words * (1 - this.linkShare);
-  }
-
-  /**
-   * The least demand when the first loop to move the tile is placed around `shape`, along `dimension`, with at least
-   * `bound` iterations. Links can serve a child that holds its tile only if that loop comes directly around it.
-   * Returns whether they still might.
-   */
-  movingDemand(
-    level: number,
-    shape: number,
-    dimension: number,
-    bound: number,
-    mayLink: boolean,
-    into: Demand,
-  ): boolean {
-    const { lattice } = this.placement.space;
-    const childShape = this.shapeInside(this.child, level, shape);
-    const remainder = this.placement.remainder(level, shape);
-    const tile = lattice.tiles[this.tensor][childShape];
-    const visits = lattice.volumes[remainder];
-    into.words = into.unserved = tile * visits;
-    if (has(this.reuse.plain, dimension)) return false;
-
-    const window = this.windowOf(dimension);
-    if (!window) {
-      into.words = this.compulsoryWords;
-      into.unserved = into.words * (1 - this.linkShare);
-      return mayLink;
-    }
-    const [a, b] = window;
-    const extentA = lattice.extent(childShape, a.dimension);
-    const extentB = lattice.extent(childShape, b.dimension);
-    const leftA = lattice.extent(remainder, a.dimension);
-    const leftB = lattice.extent(remainder, b.dimension);
-    const width = 1 + a.coefficient * (extentA - 1) + b.coefficient * (extentB - 1);
-    const distance = (a.dimension === dimension ? a : b).coefficient * lattice.extent(shape, dimension);
-    const slide = this.holds ? (tile / width) * Math.min(width, distance) : tile;
-    const left = a.dimension === dimension ? leftA : leftB;
-    const isAlone = left === leftA * leftB;
-    const sliding = (visits * slide * (bound - 1)) / bound;
-    // Alone in its window the dimension can at best slide all the way; with the other, touch each point once.
-    const perPass = isAlone
-      ? tile + (left - 1) * slide
-      : (tile / width) * leastPoints(window, extentA * leftA, extentB * leftB, this.gapped);
-    into.words = into.unserved = Math.max(sliding, (perPass * visits) / (leftA * leftB));
-    if (!mayLink) return false;
-
-    const share = this.shareAlong(window, childShape, distance);
-    const laterMovesDiffer =
-      !isAlone || (divisorsOf(left).length > 2 && this.isWithinReach(window, childShape, distance));
-    if (share === 0 && !(slide === tile && laterMovesDiffer)) return false;
-    into.unserved = Math.max(sliding * (1 - share), into.words * (1 - this.linkShare));
-    return true;
   }
 
   /** What a demand adds to a measure, where one word for each child takes `groups` accesses of the parent. */
@@ -225,12 +126,6 @@ export class Stream {
     return access + fill > 0;
   }
 
-  windowOf(dimension: number): Window | undefined {
-    for (const window of this.reuse.windows)
-      if (window[0].dimension === dimension || window[1].dimension === dimension) return window;
-    return undefined;
-  }
-
   /** The fewest points that an instance of a level touches. */
   private leastPointsOf(level: number): number {
     const { lattice } = this.placement.space;
@@ -247,21 +142,6 @@ export class Stream {
       );
     }
     return points;
-  }
-
-  /** Whether a term's step among a level's children must be its coefficient, and divide the other term's. */
-  private isFinest(level: number, term: Term, other: Term): boolean {
-    const inside = this.placement.space.lattice.extent(this.placement.remainder(level - 1, 0), term.dimension);
-    return inside === 1 && other.coefficient % term.coefficient === 0;
-  }
-
-  private isWithinReach(window: Window, childShape: number, distance: number): boolean {
-    const { lattice } = this.placement.space;
-    const { factors } = this.placement.spreads[this.child + 1];
-    let reach = 0;
-    for (const { dimension, coefficient } of window)
-      reach += coefficient * lattice.extent(childShape, dimension) * (factors[dimension] - 1);
-    return distance <= reach;
   }
 
   private ratesOf(measure: number): Rates {

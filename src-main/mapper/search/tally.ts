@@ -5,7 +5,9 @@
 import { has } from '../design';
 import { coefficientOf, slideWords } from '../model/tiles';
 import { mix } from './fingerprint';
+import { movingDemand, restlessDemand, shareAlong } from './least-demand';
 import type { Demand, Stream } from './stream';
+import { windowOf } from './tensor-reuse';
 
 /** No loop has moved the tile; one has, and later ones may yet slide it or use links; all later visits take it whole. */
 export type Phase = 'resting' | 'moving' | 'settled';
@@ -58,7 +60,7 @@ export class Tally implements Demand {
     const tally = new Tally(stream, shape, stream.placement.space.lattice.tiles[stream.tensor][shape]);
     tally.usesLinks = !stream.holds && stream.mayRest;
     if (!stream.mayRest) {
-      stream.restlessDemand(shape, tally);
+      restlessDemand(stream, shape, tally);
       tally.phase = tally.mayLink ? 'moving' : 'settled';
       tally.history = tally.mayLink ? shape : tally.words;
     }
@@ -121,10 +123,10 @@ export class Tally implements Demand {
   private startMoving({ level, shape, dimension, bound }: PlacedLoop, step: number): void {
     const { stream } = this;
     const { lattice, design } = stream.placement.space;
-    this.mayLink = stream.movingDemand(level, shape, dimension, bound, this.mayLink, this);
+    this.mayLink = movingDemand(stream, level, shape, dimension, bound, this.mayLink, this);
     const extents = design.problem.bounds.map((_, each) => lattice.extent(this.childShape, each));
     this.phase = 'moving';
-    this.history = this.tile;
+    this.history = level;
     this.firstDimension = dimension;
     this.firstMove = stream.reuse.strides[dimension] * step;
     this.slideWords = slideWords(design.problem.tensors[stream.tensor], extents, dimension, step);
@@ -137,7 +139,7 @@ export class Tally implements Demand {
     this.travelledByWindow = stream.reuse.windows.map((window, index) => {
       const distance = coefficientOf(window, dimension) * step;
       const before = this.travelledByWindow[index] ?? 0;
-      share *= stream.shareAlong(window, this.childShape, distance - before);
+      share *= shareAlong(stream, window, this.childShape, distance - before);
       return before + distance;
     });
     return Math.min(share, stream.linkShare);
@@ -146,9 +148,9 @@ export class Tally implements Demand {
   /** A later move can be zero, or the first again, only while all the moves lie in one window. */
   private cannotSlideAgain({ dimension, remainder }: PlacedLoop): boolean {
     const { stream } = this;
-    const window = stream.windowOf(this.firstDimension);
+    const window = windowOf(stream.reuse, this.firstDimension);
     if (!window) return false;
-    if (has(stream.reuse.sliding, dimension) && stream.windowOf(dimension) !== window) return true;
+    if (has(stream.reuse.sliding, dimension) && windowOf(stream.reuse, dimension) !== window) return true;
     return window.every((term) => stream.placement.space.lattice.extent(remainder, term.dimension) === 1);
   }
 

@@ -33,6 +33,13 @@ export function analyseReuse(tensor: Tensor, bounds: readonly number[]): TensorR
   };
 }
 
+export function windowOf({ windows }: TensorReuse, dimension: number): Window | undefined {
+  for (const window of windows) {
+    if (window[0].dimension === dimension || window[1].dimension === dimension) return window;
+  }
+  return undefined;
+}
+
 export function productOver(dimensions: number, factors: readonly number[]): number {
   let result = 1;
   for (let dimension = 0; dimension < factors.length; dimension++)
