@@ -115,6 +115,8 @@ export interface LevelConstraints {
   spatial: LoopConstraint;
   mustKeep: number;
   mustBypass: number;
+  /** Of the constraint on what it keeps. */
+  place?: Place;
 }
 
 export interface Constraints {

@@ -10,15 +10,16 @@ import { readSpecification } from './spec/specification';
 export async function evaluateMapping(request: ModelRequest, context: EngineContext): Promise<RunDraft> {
   const files = await readSpecificationFiles(request.paths, true);
   const specifications = files.layers.map(({ documents }) => readSpecification(documents, request.set));
+  const diagnostics = specifications.flatMap((specification) => specification.diagnostics);
   const layers = specifications.map((specification, index) => {
     const { name } = files.layers[index];
     context.progress({ fraction: index / specifications.length, step: name });
     const stated = specification.readMapping();
     const fault = findFault(specification.design, stated.mapping);
     if (fault) throw new InputError(fault.reason, stated.placeOf(fault.level, fault.kind));
+    diagnostics.push(...stated.diagnostics);
     return describeLayer(name, specification.design, stated.mapping);
   });
-  const diagnostics = specifications.flatMap((specification) => specification.diagnostics);
   return describeRun({
     files,
     specification: specifications[0],

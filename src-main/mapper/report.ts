@@ -105,6 +105,7 @@ export function describeRun({ files, specification, layers, diagnostics, name, s
   const distinct = new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic]));
   const isCutShort = layers.length < files.layers.length || diagnostics.some(({ code }) => code === 'search-cancelled');
   const { workload } = files;
+  const { areaMm2 } = specification;
   const { architecture } = specification.design;
   return {
     name: name ?? (workload === architecture.name ? workload : `${workload} on ${architecture.name}`),
@@ -113,6 +114,7 @@ export function describeRun({ files, specification, layers, diagnostics, name, s
     kind: 'accelerator',
     status: isCutShort ? 'partial' : 'complete',
     metrics: totalMetrics(layers),
+    ...(areaMm2 !== undefined && { extras: { Area: { value: areaMm2, unit: 'mm²' } } }),
     kernels: [],
     layers,
     levels: totalLevels(layers),

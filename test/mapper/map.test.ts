@@ -70,10 +70,20 @@ describe('constraints', () => {
     ['factors_only: [K=2]', ['K2']],
     ['factors: M=0, no_iteration_over_dataspaces: [B]', ['M4']],
     ['factors: N=1, maximize_dims: [[K], [M]], maximize_dims_capacity: 4', ['K4']],
+    ['factors: K=2, default_max_factor: 1', ['K2']],
+    ['factors: M=1 N=1, default_min_factor: 100', ['K8']],
+    ['attributes: { factors: M=1 N=2 K=1 }', ['N2']],
   ])('%s', async (shorthand, loops) => {
     expect(loopsAt((await map(constrained(`{ target: RF, type: temporal, ${shorthand} }`))).layers[0], 'RF')).toEqual(
       loops,
     );
+  });
+
+  test.each([
+    'constraints: [{ name: RF, constraints: [{ type: temporal, factors: M=2 N=1 K=1 }] }]',
+    'mapspace: { constraints: b, constraints_a: [], constraints_b: [{ target: 0, type: temporal, factors: M2 N1 K1 }] }',
+  ])('%s', async (extra) => {
+    expect(loopsAt((await map({ extra })).layers[0], 'RF')).toEqual(['M2']);
   });
 
   test.each<[Parts, string]>([

@@ -69,6 +69,47 @@ describe('counts', () => {
     expect(run.layers[0].extras?.['Cycles for DRAM bandwidth'].value).toBe(128);
   });
 
+  test('neighbours hand on the words of a sliding window, but not in the outermost level that keeps it', async () => {
+    const readsAndFills = async (bypass: string) => {
+      const { levels } = await model({
+        problem: 'problem: { shape: cnn-layer, R: 3, P: 2, S: 1, Q: 1, C: 1, K: 1, N: 1 }',
+        mapping: `mapping:
+          - { target: Buffer, type: temporal, factors: R=3 }
+          - { target: Buffer, type: spatial, factors: P=2 }
+          - { target: Buffer, type: bypass, bypass: [${bypass}] }
+          - { target: DRAM, type: bypass, bypass: [${bypass}] }`,
+      });
+      return [levels[1].tensors.Inputs.reads, levels[1].tensors.Inputs.fills];
+    };
+    expect(await readsAndFills('')).toEqual([6 + 2, 6]);
+    expect(await readsAndFills('Inputs')).toEqual([6, 0]);
+  });
+
+  test('what lies inside a power-gated node leaks only where that is in use', async () => {
+    const leakPj = async (attributes: string) => {
+      const inner = `- !Container { name: Row, spatial: { meshX: 4 }, attributes: { ${attributes} } }
+    - !Container { name: PE, spatial: { meshY: 8 } }`;
+      const { metrics } = await model({
+        architecture: V4.replace(/- !Container { name: PE.*/, inner),
+        ...edited(
+          'mapping',
+          'Buffer, type: spatial, factors: M=2 N=2, permutation: MN, split: 1',
+          'Row, type: spatial, factors: M=2 }\n  - { target: PE, type: spatial, factors: N=2, split: 0',
+        ),
+        ...edited('ert', '{ name: read, energy: 1 },', '{ name: read, energy: 1 }, { name: leak, energy: 1 },'),
+      });
+      return metrics.energyPj! - ENERGY_PJ;
+    };
+    expect(await leakPj('')).toBe(32 * 4);
+    expect(await leakPj('has_power_gating: True')).toBe(32 * 2 * 8);
+  });
+
+  test('an ART gives the area of all instances', async () => {
+    const extra = "ART: { tables: [{ name: tiny.Buffer, area: 5e5 }, { name: 'tiny.PE[0..3].RF', area: 25e4 }] }";
+    expect((await model({ extra })).extras).toEqual({ Area: { value: 1.5, unit: 'mm²' } });
+    expect((await model()).extras).toBeUndefined();
+  });
+
   test('without an ERT, built-in energies apply and the run says so', async () => {
     const run = await model({ ert: '' });
     expect(run.levels[0].energyPj).toBe(128 / 4);
@@ -94,6 +135,19 @@ describe('ways to write one specification', () => {
       'lists of factors',
       edited('mapping', 'factors: M2 N2, permutation: NM', 'factors: [M=2, N=2], permutation: [N, M]'),
     ],
+    ['a named shape', { problem: 'problem: { shape: gemm_ABZ, instance: { M: 4, N: 4, K: 8 } }' }],
+    ['a level by its number', edited('mapping', 'target: RF', 'target: 0')],
+    ['a comment within the quotes', edited('mapping', 'K=4', '"K=4 # N=2"')],
+    [
+      'v0.4 constraints that complete a mapping',
+      {
+        architecture: V4.replace(
+          'meshY: SIDE }',
+          '$&, constraints: { spatial: { factors: M2 N2, permutation: MNK, split: 1 } }',
+        ),
+        mapping: PARTS.mapping.replace(/.*spatial.*\n/, ''),
+      },
+    ],
     ['a v0.2 ERT', { extra: 'ERT: { tables: { tiny.MAC: { mac_random: [{ energy: 0.1 }, { energy: 0.5 }] } } }' }],
   ])('%s', async (_, parts) => {
     expect((await model(parts)).metrics).toMatchObject({ cycles: 32, energyPj: ENERGY_PJ });
@@ -105,6 +159,25 @@ describe('ways to write one specification', () => {
     const layer = "{{include_text('base.txt')}}\nproblem:\n  <<<: *base\n  instance: { K: 8 }\n";
     const path = writeFile(folder, 'layer.yaml', layer + PARTS.architecture + PARTS.mapping + PARTS.ert);
     expect((await evaluateMapping({ paths: [path] }, quietContext())).metrics.energyPj).toBe(ENERGY_PJ);
+  });
+
+  test('a v0.4 mapping takes its bypasses from the constraints, and may not undo them', async () => {
+    const architecture = V4.replace('depth: 12 }', '$&, constraints: { dataspace: { keep_only: [B] } }');
+    expect(Object.keys((await model({ ...V4_PARTS, architecture })).levels[1].tensors)).toEqual(['B']);
+    const extra = 'mapping: [{ target: RF, type: dataspace, keep: [A] }]';
+    await expect(model({ ...V4_PARTS, architecture, extra })).rejects.toThrow('extra.yaml:1: the mapping keeps a');
+  });
+
+  test('a problem without a shape is a convolution', async () => {
+    const { levels } = await model({
+      problem: 'problem: { R: 3, S: 1, P: 4, Q: 1, C: 2, K: 5, N: 1, Wstride: 2 }',
+      mapping: 'mapping: [{ target: DRAM, type: temporal, factors: R3 P4 C2 K5 }]',
+    });
+    expect(levels[3].tensors).toMatchObject({
+      Weights: { tileSize: 30 },
+      Inputs: { tileSize: 2 * 9 },
+      Outputs: { tileSize: 20 },
+    });
   });
 
   test('a tensor may have any name', async () => {
@@ -171,6 +244,8 @@ describe('faults name their file, line and cause', () => {
     [edited('mapping', 'K=4', 'K=4.5'), 'mapping.yaml:5: cannot read ".5" as a factor'],
     [edited('mapping', 'NM', 'NN'), 'mapping.yaml:3: the permutation lists N twice'],
     [edited('problem', ', K: 8', ''), 'problem.yaml:8: the problem gives no bound for K'],
+    [{ problem: 'problem: { M: 4 }' }, 'no bound for R; it has no shape, so cnn_layer applies'],
+    [{ problem: 'problem: { shape: fft }' }, 'problem.yaml:1: there is no built-in shape fft; there are cnn_layer'],
     [edited('problem', 'K: 8', 'K: 0'), 'problem.yaml:8: K must be a whole number from 1 up, not 0'],
     [edited('problem', 'K: 8', 'K: 1e15'), 'problem.yaml:8: the problem is too large'],
     [
@@ -202,7 +277,28 @@ describe('faults name their file, line and cause', () => {
     [edited('problem', 'K: 8', 'K: 8, densities: { A: 0.5 }'), 'sparsity-not-modelled', 8],
     [edited('architecture', 'depth: 32', 'depth: 32, energy_per_hop: 2'), 'network-not-modelled', 7],
     [{ extra: '\nmapping: [{ target: RF, type: skew }]' }, 'directive-not-modelled', 2],
+    [{ extra: 'layout: [{ target: RF, type: interline }]' }, 'layout-not-modelled', 1],
+    [{ extra: 'mapper:\n  max_temporal_loops_in_a_mapping: 4' }, 'loop-limit-not-modelled', 2],
   ])('what is not modelled is named: %#', async (parts, code, line) => {
     expect((await model(parts)).diagnostics).toMatchObject([{ severity: 'warning', code, line }]);
+  });
+
+  test.each([
+    ['type: temporal, factors: K<=2', 'The mapping breaks a constraint: it has K=4 among the temporal factors of RF.'],
+    ['type: bypass, bypass: [Z]', 'The mapping breaks a constraint: it has RF keep Z.'],
+    ['type: temporal, factors: K=3', 'The mapping was not checked against the constraints: K=3 does not divide 8'],
+  ])('a mapping beside the constraint %s gets a warning', async (constraint, message) => {
+    const { diagnostics } = await model({ extra: `constraints:\n  - { target: RF, ${constraint} }` });
+    expect(diagnostics).toMatchObject([{ severity: 'warning', line: 2, message: expect.stringContaining(message) }]);
+  });
+
+  test('a coefficient in the wrong letter case gets a warning', async () => {
+    const { diagnostics } = await model({
+      problem: 'problem: { R: 1, S: 1, P: 4, Q: 1, C: 1, K: 1, N: 1, WStride: 2, HStride: 1 }',
+      mapping: 'mapping: [{ target: DRAM, type: temporal, factors: P4 }]',
+    });
+    expect(diagnostics.map(({ message }) => message)).toEqual([
+      "WStride has no effect, here or in Timeloop: the shape's coefficient is spelt Wstride.",
+    ]);
   });
 });

@@ -68,7 +68,7 @@ export function countAccesses(
     if (!keeps[level]) continue;
 
     const own = traffic[level].accesses;
-    const fromPeers = parent ? traffic[level + 1].linked / nest[level].usedInstances : 0;
+    const fromPeers = level < home ? traffic[level + 1].linked / nest[level].usedInstances : 0;
     const arriving = parent ? traffic[level + 1].deliveries / parent.children + fromPeers : 0;
     const elided = has(design.reuseLimits[level].readsBeforeFirstUpdate, index) ? 0 : partition;
     const counts = tensor.isReadWrite

@@ -56,7 +56,7 @@ export function refuseImpossible(design: Design, constraints: Constraints): void
   const homeless = problem.tensors.find((_, tensor) =>
     constraints.levels.every((level) => has(level.mustBypass, tensor)),
   );
-  if (homeless) refuse(`every level must bypass ${homeless.name}`, architecture.levels.at(-1)?.place);
+  if (homeless) refuse(`every level must bypass ${homeless.name}`, constraints.levels.at(-1)?.place);
 
   const byDimension = problem.bounds.map((_, dimension) => leastExtents(design, constraints, dimension));
   for (const [level, { mustKeep, temporal }] of constraints.levels.entries()) {

@@ -105,6 +105,7 @@ export function readArchitecture(
     const [fanoutX, fanoutY] = readFanout(component, meshes[index], meshes[index - 1] ?? arithmetic);
     const capacityWords = Math.floor(geometry.sizeWords / (positive(attributes, 'multiple_buffering') ?? 1));
     const scales = new Scope(attributes.find('per_dataspace_bandwidth_consumption_scale'), attributes);
+    const impliedGate = Math.max(index, names.indexOf(component.gatedAt ?? ''));
     const latency = (key: string): number => attributes.findNumber(key) ?? 0;
     return {
       ...meshes[index],
@@ -117,7 +118,7 @@ export function readArchitecture(
       bandwidth: readBandwidth(attributes),
       bandwidthScales: problem.tensors.map((tensor) => scales.findNumber(tensor.name) ?? 1),
       latencyCycles: latency('network_fill_latency') + latency('network_drain_latency'),
-      powerGate: attributes.find('power_gated_at')?.indexIn(names, 'storage level') ?? index,
+      powerGate: attributes.find('power_gated_at')?.indexIn(names, 'storage level') ?? impliedGate,
       prices: priceList.storage(component, geometry),
     };
   });

@@ -18,11 +18,15 @@ export interface ComponentSpec {
   meshY?: number;
   /** A level that only fans out: it keeps nothing and has no temporal loops. */
   isFanout?: boolean;
+  /** v0.4: the level that an enclosing `has_power_gating` makes it switch off with. */
+  gatedAt?: string;
 }
 
 export interface Hierarchy {
   name?: string;
   components: ComponentSpec[];
+  /** Whether it is written for the v0.4 front end, which reads mappings and constraints by rules of its own. */
+  isFrontEnd?: boolean;
   /** v0.4: the constraints written inside nodes. Those of a parallel branch bypass whatever they do not keep. */
   inlineConstraints: { target: string; constraints: Field | undefined; isParallel: boolean; field: Field }[];
 }
@@ -102,17 +106,25 @@ function readTree(architecture: Field, variables: Scope): Hierarchy {
 
 /** v0.4: a list of tagged nodes, in which a container applies to everything after it. */
 function readNodes(architecture: Field, variables: Scope): Hierarchy {
-  const hierarchy: Hierarchy = { components: [], inlineConstraints: [] };
+  const hierarchy: Hierarchy = { components: [], inlineConstraints: [], isFrontEnd: true };
   let containers = new Scope(undefined, variables);
   let meshX = 1;
   let meshY = 1;
-  const mesh = (): Pick<ComponentSpec, 'meshX' | 'meshY' | 'instances'> => ({ meshX, meshY, instances: meshX * meshY });
+  let gatedAt: string | undefined;
+  let isNextGate = false;
+
+  /** What lies inside a node that `has_power_gating` is switched off by instances of the level that follows it. */
+  function add(component: Omit<ComponentSpec, 'instances'>): void {
+    if (isNextGate) gatedAt = component.name;
+    isNextGate = component.field.find('attributes')?.find('has_power_gating')?.isTrue() ?? false;
+    hierarchy.components.push({ ...component, meshX, meshY, instances: meshX * meshY, gatedAt });
+  }
 
   function visit(field: Field, isParallel: boolean): void {
     if (field.tag === '!Nothing' || field.find('enabled')?.isTrue() === false) return;
     if (field.tag === '!Pipelined') field.fail('pipelined branches are not modelled');
     const nested = field.find('nodes');
-    if (nested) return nested.items().forEach((node) => visit(node, field.tag === '!Parallel'));
+    if (nested) return nested.items().forEach((node) => visit(node, isParallel || field.tag === '!Parallel'));
 
     const name = field.require('name').text();
     const attributes = new Scope(field.find('attributes'), containers, true);
@@ -120,13 +132,13 @@ function readNodes(architecture: Field, variables: Scope): Hierarchy {
     const [alongX, alongY] = [spatial.findCount('meshX') ?? 1, spatial.findCount('meshY') ?? 1];
     if (alongX * alongY > 1) {
       const fanout = { name: fanoutLevelName(name), kind: 'storage', className: '', isFanout: true } as const;
-      hierarchy.components.push({ ...fanout, field, attributes: new Scope(undefined), ...mesh() });
+      add({ ...fanout, field, attributes: new Scope(undefined) });
       meshX *= alongX;
       meshY *= alongY;
     }
     const isContainer = field.tag ? field.tag === '!Container' : !field.find('class', 'subclass');
     if (isContainer) containers = attributes;
-    else hierarchy.components.push({ name, field, attributes, ...classify(field), ...mesh() });
+    else add({ name, field, attributes, ...classify(field) });
     if (isContainer && meshX * meshY === 1) hierarchy.name = name;
     hierarchy.inlineConstraints.push({ target: name, constraints: field.find('constraints'), isParallel, field });
   }

@@ -55,6 +55,7 @@ class ConstraintBuilder {
       const [keeps, bypasses] = this.reader.keepsAndBypasses(field);
       constraints.mustKeep |= keeps;
       constraints.mustBypass |= bypasses;
+      constraints.place = field.place;
       if (constraints.mustKeep & constraints.mustBypass)
         field.fail('another constraint says the opposite for this level');
       return;
@@ -111,7 +112,24 @@ class ConstraintBuilder {
       ...dimensionsOf('must_iterate_over_dataspaces').map((mask) => ~mask),
     ].reduce((all, mask) => all | mask, unmentioned);
     const ones = [...bounds.keys()].filter((dimension) => has(absent, dimension));
-    return [...stated, ...ones.map((dimension) => ({ dimension, relation: '=', value: 1, field }))];
+    const factors = [...stated, ...ones.map((dimension) => ({ dimension, relation: '=', value: 1, field }))];
+    return [
+      ...factors,
+      ...this.defaultLimits(field.find('default_max_factor'), '<=', factors),
+      ...this.defaultLimits(field.find('default_min_factor'), '>=', factors),
+    ];
+  }
+
+  /** A limit for each dimension that has neither a fixed factor nor a limit on that side. */
+  private defaultLimits(field: Field | undefined, relation: '<=' | '>=', stated: Factor[]): Factor[] {
+    if (!field) return [];
+    const limit = this.reader.scope.count(field);
+    const settled = stated.filter((factor) => relation.includes(factor.relation[0]));
+    return this.reader.problem.bounds.flatMap((bound, dimension) =>
+      settled.some((factor) => factor.dimension === dimension)
+        ? []
+        : [{ dimension, relation, value: Math.min(limit, bound), field }],
+    );
   }
 
   private narrow(loops: LoopConstraint, { dimension, relation, value, field }: Factor): void {
@@ -160,7 +178,9 @@ export function readConstraints(
   const builder = new ConstraintBuilder(reader, architecture);
   const { levels } = builder;
   for (const directive of directives) builder.add(directive);
-  for (const directive of directives) builder.maximize(directive);
+  // The front end fills the meshes first, and works from the inside out.
+  const turnOf = ({ kind, level }: Directive): number => (kind === 'spatial' ? level : levels.length + level);
+  for (const directive of directives.toSorted((a, b) => turnOf(a) - turnOf(b))) builder.maximize(directive);
 
   for (const { name } of hierarchy.components.filter((component) => component.isFanout)) {
     const level = levels[reader.levelNames.indexOf(name)];
@@ -171,7 +191,7 @@ export function readConstraints(
     const level = levels[reader.levelNames.indexOf(target)] as LevelConstraints | undefined;
     if (level && isParallel) level.mustBypass = reader.allTensors & ~level.mustKeep;
   }
-  if (hierarchy.inlineConstraints.length > 0) levels.forEach((level) => padPermutation(level.spatial));
+  if (hierarchy.isFrontEnd) levels.forEach((level) => padPermutation(level.spatial));
 
   // Every tensor starts out in the outermost level that may keep it.
   let homeless = reader.allTensors;

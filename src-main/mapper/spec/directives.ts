@@ -35,11 +35,28 @@ export const REUSE_KEYS: [keyof ReuseLimits, DirectiveKind, string[]][] = [
 
 const FACTOR = /([A-Za-z])(?:\s*(<=|>=|==?|<|>)\s*(\d+|[A-Za-z_]\w*)|(\d+))(,\d+)?[\s,]*/y;
 
-/** The entries of a section, which is a list or has one under `targets` or `constraints`. */
+/** An entry may list several constraints for its target, and each may keep its settings under `attributes`. */
+function flattened(entry: Field): Field[] {
+  return (entry.find('constraints')?.items() ?? [entry]).map((own) => {
+    const parts = [entry, own, own.find('attributes')].flatMap((part) => [...(part?.entries() ?? [])]);
+    return own.with(new Map(parts));
+  });
+}
+
+/**
+ * The directives of a section, which is a list or has one under `targets` or `constraints`. With `constraints: x`, the
+ * list is under `constraints_x`.
+ */
 export function entriesOf(section: Field): Field[] {
-  if (!section.isMap) return section.items();
+  if (!section.isMap) return section.items().flatMap(flattened);
   const nested = section.find('targets', 'constraints');
+  if (typeof nested?.value === 'string') return entriesOf(section.require(`constraints_${nested.value}`));
   return nested ? entriesOf(nested) : [];
+}
+
+/** Timeloop cuts factors and permutations at a `#`, also where YAML does not take it for a comment. */
+function uncommented(field: Field): string {
+  return field.text().split('#')[0].trim();
 }
 
 export class DirectiveReader {
@@ -62,7 +79,8 @@ export class DirectiveReader {
     const types = [...DIRECTIVE_KINDS.keys()];
     const kind = [...DIRECTIVE_KINDS.values()][field.require('type').indexIn(types, 'type of directive')];
     const target = field.require('target', 'name');
-    const level = this.levelOf(target.text(), kind);
+    const numbered = typeof target.value === 'number' ? this.levelNames[target.value] : undefined;
+    const level = this.levelOf(numbered ?? target.text(), kind);
     if (level >= 0) return [{ level, kind, field }];
     if (this.hierarchy.inlineConstraints.some((node) => node.target === target.text())) return [];
     return [{ level: target.indexIn(this.levelNames, 'storage level'), kind, field }];
@@ -71,7 +89,7 @@ export class DirectiveReader {
   /** `C=4 M8,R<=3`, or a list of such. A value of 0 is the whole dimension. */
   factors(field: Field | undefined): Factor[] {
     return (field?.itemsOrSelf() ?? []).flatMap((item) => {
-      const text = item.text().trim();
+      const text = uncommented(item);
       const factors: Factor[] = [];
       for (FACTOR.lastIndex = 0; FACTOR.lastIndex < text.length;) {
         const rest = text.slice(FACTOR.lastIndex, FACTOR.lastIndex + 20);
@@ -91,11 +109,7 @@ export class DirectiveReader {
   /** The dimensions before and after the `_` of a permutation, each innermost first. */
   permutation(field: Field | undefined): [innermost: number[], outermost: number[]] {
     if (!field) return [[], []];
-    const text = field
-      .itemsOrSelf()
-      .map((item) => item.text())
-      .join('')
-      .replaceAll(/[\s,]/g, '');
+    const text = field.itemsOrSelf().map(uncommented).join('').replaceAll(/[\s,]/g, '');
     const [innermost, outermost = []] = text
       .split('_')
       .map((letters) => [...letters].map((name) => field.indexIn(this.problem.dimensions, 'dimension', name)));

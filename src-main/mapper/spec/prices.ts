@@ -35,7 +35,7 @@ export interface Geometry {
 }
 
 /** `system.PE[0..15].RF[0..3]` prices the level `RF`. */
-function componentName(table: string): string {
+export function componentName(table: string): string {
   return keyword(
     table
       .replaceAll(/\[[^[\]]*\]/g, '')
@@ -52,7 +52,9 @@ function namedEntries(field: Field): [string, Field][] {
 export function readEnergyTables(sections: Field[]): EnergyTables {
   const scope = new Scope(undefined);
   const tables: EnergyTables = new Map();
-  for (const [name, table] of sections.flatMap((section) => namedEntries(section.require('tables')))) {
+  for (const [name, table] of sections.flatMap((section) =>
+    namedEntries(section.find('tables') ?? section.with(null)),
+  )) {
     const actions = new Map<string, number>();
     for (const [action, variants] of namedEntries(table.find('name') ? table.require('actions') : table)) {
       for (const variant of variants.itemsOrSelf()) {

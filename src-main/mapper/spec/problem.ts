@@ -1,6 +1,8 @@
+import type { Diagnostic } from '../../../src-shared/diagnostic';
 import { product, type Problem, type Tensor, type Term } from '../design';
 import { rankWidth } from '../model/tiles';
 import type { Field } from './field';
+import { shapeOf } from './named-shapes';
 import type { Scope } from './scope';
 
 /** Sets of dimensions and of tensors are 32-bit masks. Real problems have up to about 10 and 4. */
@@ -45,9 +47,20 @@ export function hasInstance(problem: Field): boolean {
   return [...problem.entries().keys()].some((key) => key === 'instance' || key.length === 1);
 }
 
+/** Spare keys are common in a problem and mean nothing, so `HStride: 2` would pass for a stride and leave it at 1. */
+export function misspeltCoefficients(section: Field): Diagnostic[] {
+  const given = (section.find('instance') ?? section).entries();
+  const names = (shapeOf(section).shape.find('coefficients')?.items() ?? []).map((each) => each.require('name').text());
+  return [...given].flatMap(([key, { value, place }]) => {
+    const meant = names.includes(key) ? undefined : names.find((name) => name.toLowerCase() === key.toLowerCase());
+    if (meant === undefined || value === (given.get(meant)?.value ?? 1)) return [];
+    const message = `${key} has no effect, here or in Timeloop: the shape's coefficient is spelt ${meant}.`;
+    return [{ severity: 'warning' as const, code: 'coefficient-misspelt', message, ...place }];
+  });
+}
+
 export function readProblem(section: Field, scope: Scope): Problem {
-  const shape = section.require('shape');
-  if (!shape.isMap) shape.fail(`the shape "${shape.text()}" must be written out, with dimensions and data_spaces`);
+  const { shape, origin } = shapeOf(section);
   shape.find('flatten')?.fail('flattened dimensions are not modelled');
   const instance = section.find('instance') ?? section;
 
@@ -55,7 +68,7 @@ export function readProblem(section: Field, scope: Scope): Problem {
   const dimensions = distinctNames(dimensionFields, 'dimension', MAX_DIMENSIONS, shape);
   dimensionFields.find((field) => !/^[A-Za-z]$/.test(field.text()))?.fail('a dimension is named by one letter');
   const bounds = dimensions.map((name) =>
-    scope.count(instance.find(name) ?? instance.fail(`the problem gives no bound for ${name}`)),
+    scope.count(instance.find(name) ?? instance.fail(`the problem gives no bound for ${name}${origin}`)),
   );
 
   const coefficients = readCoefficients(shape, instance, scope);

@@ -2,26 +2,29 @@
 import { InputError, type Diagnostic } from '../../../src-shared/diagnostic';
 import type { Objective } from '../../../src-shared/accelerator';
 import type { Configuration } from '../../../src-shared/run';
-import type { Constraints, Design } from '../design';
+import type { Constraints, Design, LevelConstraints } from '../design';
 import { ATTRIBUTES, readArchitecture } from './architecture';
+import { areaMm2, readAreaTables } from './areas';
 import { readHierarchy } from './components';
 import { inlineDirectives, readConstraints } from './constraints';
 import { DirectiveReader, entriesOf, type Directive } from './directives';
 import { keyword, type Field } from './field';
 import { nameOfFile } from './layer-files';
-import { readMapping, type StatedMapping } from './mapping';
+import { brokenConstraints, readMapping, type StatedMapping } from './mapping';
 import { overrideArchitecture, overrideVariables, parseOverrides, statedSettings, type Override } from './overrides';
 import { PriceList, readEnergyTables, type EnergyTables } from './prices';
-import { readProblem } from './problem';
+import { misspeltCoefficients, readProblem } from './problem';
 import { Scope } from './scope';
 import { UNMODELLED_TYPES, unmodelledFeatures } from './unmodelled';
 
 export interface Specification {
   design: Design;
   settings: Configuration;
+  /** Given an ART. */
+  areaMm2?: number;
   diagnostics: Diagnostic[];
   /** The model needs the first and the search the others, so a fault in one part does not hold up the other's use. */
-  readMapping(): StatedMapping;
+  readMapping(): StatedMapping & { diagnostics: Diagnostic[] };
   readConstraints(): Constraints;
   readObjective(): Objective | undefined;
 }
@@ -103,24 +106,28 @@ export function readSpecification(documents: Field[], settings: readonly string[
   const constraints = [...inline, ...directivesAmong(constraintEntries)];
   const mapping = directivesAmong(mappingEntries);
   const directives = [...inline.map(({ field }) => field), ...constraintEntries, ...mappingEntries];
+  const design = { problem, architecture, reuseLimits: reader.reuseLimits([...constraints, ...mapping]) };
+  const constrainedLevels = (): LevelConstraints[] => readConstraints(constraints, reader, architecture, hierarchy);
 
   return {
-    design: { problem, architecture, reuseLimits: reader.reuseLimits([...constraints, ...mapping]) },
+    design,
+    areaMm2: areaMm2(architecture, readAreaTables(sections('ART'))),
     settings: statedSettings(section, variableSection),
     diagnostics: [
       ...unmodelledFeatures({ documents, problem: problemSection, hierarchy, directives, energyTables }),
+      ...misspeltCoefficients(problemSection),
       ...builtInPriceNote(priceList.builtIn, energyTables.size > 0),
       ...stalePriceNotes(overrides, energyTables),
     ],
     readMapping() {
-      const isFanout = (level: string): boolean =>
-        hierarchy.components.some((each) => each.name === level && each.isFanout);
-      return readMapping(sections('mapping').at(-1) ?? missing('mapping'), mapping, reader, levelNames.map(isFanout));
+      const defaults = hierarchy.isFrontEnd ? constrainedLevels() : [];
+      const stated = readMapping(sections('mapping').at(-1) ?? missing('mapping'), mapping, reader, defaults);
+      return { ...stated, diagnostics: brokenConstraints(design, stated.mapping, constrainedLevels) };
     },
     readConstraints() {
       const least = constraintEntries.findLast((entry) => PARALLELISM_TYPES.includes(typeOf(entry)))?.require('min');
       return {
-        levels: readConstraints(constraints, reader, architecture, hierarchy),
+        levels: constrainedLevels(),
         parallelism: least && { least: variables.number(least), place: least.place },
       };
     },

@@ -32,6 +32,7 @@ const OMISSIONS: { code: string; message: string; find(written: Written): (Field
       'Sparsity is not modelled: the figures are those of dense tensors, with nothing gated, skipped or compressed.',
     find: ({ documents, problem, hierarchy }) => [
       (problem.find('instance') ?? problem).find('densities', 'density', 'commonDensity'),
+      ...hierarchy.components.map(({ attributes }) => attributes.find('allow_overbooking')),
       ...[...documents, ...hierarchy.components.map(({ field }) => field)].map((each) =>
         each.find('sparse_optimizations'),
       ),
@@ -44,7 +45,9 @@ const OMISSIONS: { code: string; message: string; find(written: Written): (Field
       ...hierarchy.components.map(({ kind, field, attributes }) =>
         kind === 'network' ? field : NETWORK_ENERGY_KEYS.map((key) => attributes.find(key)).find(isSet),
       ),
-      ...(energyTables.has('wire') ? documents.map((document) => document.find('ERT')) : []),
+      ...(energyTables.has('wire') || energyTables.has('Wire')
+        ? documents.map((document) => document.find('ERT'))
+        : []),
     ],
   },
   {
@@ -61,6 +64,19 @@ const OMISSIONS: { code: string; message: string; find(written: Written): (Field
           ? directive
           : directive.find('no_coalesce', 'remainders'),
       ),
+  },
+  {
+    code: 'layout-not-modelled',
+    message: 'Data layouts and their bank conflicts are not modelled: every block counts as perfectly packed.',
+    find: ({ documents }) => documents.map((document) => document.find('layout')),
+  },
+  {
+    code: 'loop-limit-not-modelled',
+    message: 'max_temporal_loops_in_a_mapping is not modelled: a mapping may have any number of loops.',
+    find: ({ documents }) =>
+      documents
+        .map((document) => document.find('mapper')?.find('max_temporal_loops_in_a_mapping'))
+        .filter((limit) => Number(limit?.value) > 0),
   },
   {
     code: 'imperfect-factors-not-searched',
