@@ -119,7 +119,7 @@ export function describeRun({ files, specification, layers, diagnostics, name, s
     layers,
     levels: totalLevels(layers),
     ...(search && { search }),
-    diagnostics: [...distinct.values()],
+    diagnostics: [...files.diagnostics, ...distinct.values()],
     provenance: {
       sources: files.sources,
       tool: `Warpscope accelerator model ${MAPPER_VERSION}`,

@@ -15,6 +15,7 @@ import { failureOf, type Failure, type LayerOutcome, type LayerTask } from './se
 import { readSpecificationFiles, type LayerFiles } from './spec/layer-files';
 import { mappingYaml } from './spec/mapping-yaml';
 import { readSpecification, type Specification } from './spec/specification';
+import { COMPONENT_LEFT_OUT } from './spec/unmodelled';
 
 const DEFAULT_BUDGET_SECONDS = 5;
 
@@ -93,6 +94,15 @@ function explainOutcome(name: string, { result, failure }: LayerOutcome, isCance
   ];
 }
 
+/** No run is stored to carry the warnings, and a buffer that was left out may well be why nothing fits. */
+function whyNothingIsMapped(planned: PlannedLayer[], outcomes: LayerOutcome[]): InputError {
+  const layer = outcomes.findIndex((outcome) => outcome.failure);
+  const failure = outcomes[layer]?.failure;
+  if (!failure) return new InputError('the search was cancelled before it had found a mapping');
+  const leftOut = planned[layer].specification?.diagnostics.find(({ code }) => code === COMPONENT_LEFT_OUT);
+  return new InputError(leftOut ? `${failure.reason}. ${leftOut.message}` : failure.reason, failure.place);
+}
+
 /** The gap is the widest of any layer. A search that several layers share counts once. */
 function summarise(outcomes: LayerOutcome[]): SearchSummary {
   const searches = [...new Set(outcomes.flatMap(({ result }) => result?.search ?? []))];
@@ -129,10 +139,7 @@ export async function searchMappings(request: MapRequest, context: EngineContext
     const { result } = outcomes[index];
     return specification && result ? [{ name, specification, result }] : [];
   });
-  if (mapped.length === 0) {
-    const failure = outcomes.find((outcome) => outcome.failure)?.failure;
-    throw new InputError(failure?.reason ?? 'the search was cancelled before it had found a mapping', failure?.place);
-  }
+  if (mapped.length === 0) throw whyNothingIsMapped(planned, outcomes);
 
   const layers: Layer[] = [];
   for (const { name, specification, result } of mapped) {

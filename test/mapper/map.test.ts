@@ -110,6 +110,7 @@ describe('constraints', () => {
       },
       'extra.yaml:3: no mapping is valid: none that fits uses 90% of MAC',
     ],
+    [edited('architecture', 'class: DRAM', 'class: HBM'), 'which holds 64. DRAM is left out'],
     [constrained('{ target: RF, type: temporal, factors: K=3 }'), 'extra.yaml:3: K=3 does not divide 8'],
     [
       constrained('{ target: RF, type: temporal, factors: K=2 }', '{ target: RF, type: temporal, factors: K=4 }'),
@@ -159,6 +160,14 @@ describe('a folder of layers', () => {
       message: 'b: N must not be negative',
       line: 1,
     });
+  });
+
+  test('names a file that is empty', async () => {
+    const paths = layerFolder({ a: 'M: 4, N: 4, K: 8', b: 'M: 2, N: 4, K: 8' });
+    const file = writeFile(paths[2], 'c.yaml', '');
+    const { layers, diagnostics } = await searchMappings({ paths, threads: 1 }, quietContext());
+    expect(layers).toHaveLength(2);
+    expect(diagnostics[0]).toMatchObject({ code: 'file-empty', file });
   });
 
   test.each(['row-stationary', 'weight-stationary'])('the samples map ResNet-18 optimally on %s', async (name) => {

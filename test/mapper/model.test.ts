@@ -126,6 +126,13 @@ describe('ways to write one specification', () => {
     ['v0.4 nodes with expressions', V4_PARTS],
     ['the flat form', { architecture: FLAT }],
     ['CRLF and a byte-order mark', windows],
+    ['copied from a web page', { problem: `\`\`\`yaml\n${PARTS.problem.replaceAll(' ', '\u00a0')}\`\`\`\n` }],
+    [
+      'classes in another letter case',
+      {
+        architecture: PARTS.architecture.replaceAll(/class: \w+/g, (text) => text.toLowerCase().replace('mac', 'Mac')),
+      },
+    ],
     [
       'several documents in one file',
       { architecture: Object.values(PARTS).join('---\n'), problem: '', mapping: '', ert: '' },
@@ -257,6 +264,7 @@ describe('faults name their file, line and cause', () => {
       'architecture.yaml:11: the 4 instances of RF do not fill a mesh with meshX 3',
     ],
     [edited('architecture', 'intmac', 'adder'), 'architecture.yaml:1: the architecture has no arithmetic unit'],
+    [edited('architecture', 'class: SRAM', 'class: buffer'), 'architecture.yaml:7: Buffer is left out'],
     [edited('ert', 'energy: 0.5', 'energy: "0,5"'), 'ert.yaml:6: energy must be a number'],
     [{ mapping: '' }, 'none of the files has a section "mapping"'],
     [{ extra: 'a: 1\n b: [' }, 'extra.yaml:1: this is not valid YAML'],
@@ -276,6 +284,11 @@ describe('faults name their file, line and cause', () => {
     [{ extra: 'sparse_optimizations:\n  targets: [{ name: RF }]' }, 'sparsity-not-modelled', 1],
     [edited('problem', 'K: 8', 'K: 8, densities: { A: 0.5 }'), 'sparsity-not-modelled', 8],
     [edited('architecture', 'depth: 32', 'depth: 32, energy_per_hop: 2'), 'network-not-modelled', 7],
+    [
+      edited('architecture', '- { name: Buffer', '- { name: Decoder, class: sram_decoder }\n        $&'),
+      'component-not-modelled',
+      7,
+    ],
     [{ extra: '\nmapping: [{ target: RF, type: skew }]' }, 'directive-not-modelled', 2],
     [{ extra: 'layout: [{ target: RF, type: interline }]' }, 'layout-not-modelled', 1],
     [{ extra: 'mapper:\n  max_temporal_loops_in_a_mapping: 4' }, 'loop-limit-not-modelled', 2],

@@ -57,7 +57,7 @@ function readGeometry(component: ComponentSpec): Geometry {
   const sizeWords =
     attributes.findNumber('entries') ??
     (depth === undefined ? Math.floor((sizeKb * 8192) / wordBits) : depth * blockWords);
-  const isDram = className.includes('DRAM') || attributes.find('technology')?.value === 'DRAM';
+  const isDram = /DRAM/i.test(className) || attributes.find('technology')?.value === 'DRAM';
   return { wordBits, blockWords, clusterSize, sizeWords, isDram };
 }
 

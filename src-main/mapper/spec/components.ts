@@ -31,11 +31,18 @@ export interface Hierarchy {
   inlineConstraints: { target: string; constraints: Field | undefined; isParallel: boolean; field: Field }[];
 }
 
+/** Timeloop's own rules, and then its class names in any letter case, so that `sram` is storage and `sram_decoder` is not. */
 const KINDS: [ComponentKind, RegExp][] = [
   ['storage', /DRAM|SRAM|regfile|smartbuffer|storage/],
   ['arithmetic', /mac|MAC|compute/],
   ['network', /XY_NoC|Legacy|ReductionTree|SimpleMulticast/],
+  ['storage', /^smartbuffer|(dram|sram|regfile|storage)$/i],
+  ['arithmetic', /(mac|compute)$/i],
 ];
+
+export function whyLeftOut({ name, className }: ComponentSpec): string {
+  return `${name} is left out, as Timeloop leaves it out: its class ${className} is neither storage, such as SRAM or DRAM, nor arithmetic`;
+}
 
 export function fanoutLevelName(node: string): string {
   return `inter_${node}_spatial`;

@@ -1,6 +1,6 @@
 /** The directives that mappings and constraints are both written in. */
 import { maskOf, type Problem, type ReuseLimits } from '../design';
-import { fanoutLevelName, type Hierarchy } from './components';
+import { fanoutLevelName, whyLeftOut, type Hierarchy } from './components';
 import type { Field } from './field';
 import type { Scope } from './scope';
 
@@ -83,6 +83,8 @@ export class DirectiveReader {
     const level = this.levelOf(numbered ?? target.text(), kind);
     if (level >= 0) return [{ level, kind, field }];
     if (this.hierarchy.inlineConstraints.some((node) => node.target === target.text())) return [];
+    const leftOut = this.hierarchy.components.find((each) => each.name === target.text() && each.kind === 'other');
+    leftOut?.field.fail(whyLeftOut(leftOut));
     return [{ level: target.indexIn(this.levelNames, 'storage level'), kind, field }];
   }
 

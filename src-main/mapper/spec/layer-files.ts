@@ -1,7 +1,7 @@
 /** Sorts the files that were given into layers, each with the files that all layers share. */
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { InputError } from '../../../src-shared/diagnostic';
+import { InputError, type Diagnostic } from '../../../src-shared/diagnostic';
 import { stemOf } from '../../import/naming';
 import type { Field } from './field';
 import { hasInstance } from './problem';
@@ -17,6 +17,7 @@ export interface SpecificationFiles {
   workload: string;
   layers: LayerFiles[];
   sources: string[];
+  diagnostics: Diagnostic[];
 }
 
 interface SpecFile {
@@ -61,6 +62,11 @@ function layersAmong(files: SpecFile[], mergesNamedFiles: boolean): SpecFile[] {
   return [problems.filter((file) => file.isFromFolder), ...named].find((group) => group.length > 1) ?? [];
 }
 
+/** In a folder, it may be a layer that the totals now lack. */
+function emptyFileWarning({ path }: SpecFile): Diagnostic {
+  return { severity: 'warning', code: 'file-empty', message: 'The file is empty, so it adds no layer.', file: path };
+}
+
 export async function readSpecificationFiles(paths: string[], mergesNamedFiles: boolean): Promise<SpecificationFiles> {
   const files: SpecFile[] = [];
   for (const path of paths) {
@@ -71,10 +77,16 @@ export async function readSpecificationFiles(paths: string[], mergesNamedFiles: 
   }
   if (files.length === 0) throw new InputError('no specification was given');
   const sources = files.map(({ path }) => resolve(path));
+  const diagnostics = files.filter((file) => file.isFromFolder && file.documents.length === 0).map(emptyFileWarning);
   const layerFiles = layersAmong(files, mergesNamedFiles);
   if (layerFiles.length === 0) {
     const name = nameOfFile((files.findLast(problemOf) ?? files[0]).path);
-    return { workload: name, layers: [{ name, documents: files.flatMap((file) => file.documents) }], sources };
+    return {
+      workload: name,
+      layers: [{ name, documents: files.flatMap((file) => file.documents) }],
+      sources,
+      diagnostics,
+    };
   }
 
   const taken = new Set<string>();
@@ -85,5 +97,5 @@ export async function readSpecificationFiles(paths: string[], mergesNamedFiles: 
     const own = files.filter((file) => file === layer || !layerFiles.includes(file));
     return { name, documents: own.flatMap((file) => file.documents) };
   });
-  return { workload: basename(dirname(resolve(layerFiles[0].path))), layers, sources };
+  return { workload: basename(dirname(resolve(layerFiles[0].path))), layers, sources, diagnostics };
 }

@@ -77,7 +77,8 @@ export function readSpecification(documents: Field[], settings: readonly string[
   const merged = (key: string): Field | undefined =>
     sections(key).reduce<Field | undefined>((earlier, later) => earlier?.overlaid(later) ?? later, undefined);
   const missing = (key: string): never => {
-    throw new InputError(`none of the files has a section "${key}"`, { file: documents.at(-1)?.place.file });
+    const [file, another] = new Set(documents.map(({ place }) => place.file));
+    throw new InputError(`none of the files has a section "${key}"`, another ? {} : { file });
   };
 
   const overrides = parseOverrides(settings);

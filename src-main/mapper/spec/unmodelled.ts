@@ -1,6 +1,6 @@
 /** Names whatever a specification asks for that the model leaves out. */
 import type { Diagnostic } from '../../../src-shared/diagnostic';
-import type { Hierarchy } from './components';
+import { whyLeftOut, type Hierarchy } from './components';
 import type { Field } from './field';
 import type { EnergyTables } from './prices';
 
@@ -17,6 +17,8 @@ export interface Written {
 /** Types of directive that are read past, with a warning. */
 export const UNMODELLED_TYPES = ['skew', 'max_overbooked_proportion'];
 
+export const COMPONENT_LEFT_OUT = 'component-not-modelled';
+
 const NETWORK_ENERGY_KEYS = ['energy_per_hop', 'wire_energy', 'router_energy', 'ingress_energy'];
 
 function isSet(field: Field | undefined): boolean {
@@ -25,7 +27,7 @@ function isSet(field: Field | undefined): boolean {
   return Array.isArray(field.value) ? field.value.length > 0 : field.value !== 0 && field.value !== false;
 }
 
-const OMISSIONS: { code: string; message: string; find(written: Written): (Field | undefined)[] }[] = [
+const OMISSIONS: { code: string; message: string; find: (written: Written) => (Field | undefined)[] }[] = [
   {
     code: 'sparsity-not-modelled',
     message:
@@ -49,11 +51,6 @@ const OMISSIONS: { code: string; message: string; find(written: Written): (Field
         ? documents.map((document) => document.find('ERT'))
         : []),
     ],
-  },
-  {
-    code: 'component-not-modelled',
-    message: 'This component is left out, as Timeloop leaves it out: its class is neither storage nor arithmetic.',
-    find: ({ hierarchy }) => hierarchy.components.filter(({ kind }) => kind === 'other').map(({ field }) => field),
   },
   {
     code: 'directive-not-modelled',
@@ -90,10 +87,12 @@ const OMISSIONS: { code: string; message: string; find(written: Written): (Field
 ];
 
 export function unmodelledFeatures(written: Written): Diagnostic[] {
-  return OMISSIONS.flatMap((omission) => {
-    const field = omission.find(written).find(isSet);
-    return field
-      ? [{ severity: 'warning' as const, code: omission.code, message: omission.message, ...field.place }]
-      : [];
-  });
+  const warnings = (code: string, message: string, field: Field | undefined): Diagnostic[] =>
+    field ? [{ severity: 'warning', code, message, ...field.place }] : [];
+  return [
+    ...written.hierarchy.components
+      .filter(({ kind }) => kind === 'other')
+      .flatMap((component) => warnings(COMPONENT_LEFT_OUT, `${whyLeftOut(component)}.`, component.field)),
+    ...OMISSIONS.flatMap(({ code, message, find }) => warnings(code, message, find(written).find(isSet))),
+  ];
 }

@@ -13,6 +13,7 @@ const TOO_DEEP = `nested more than ${MAX_DEPTH} deep`;
 /** Aliases count each time that they are used, since readers walk them each time. */
 const MAX_VALUES = 4_000_000;
 const INCLUDE = /^\{\{\s*include_text\(\s*['"]([^'"]+)['"]\s*\)\s*\}\}/;
+const CODE_FENCE = /^```\w*\s*$/;
 const TEMPLATE = /^[^#'"]*(\{%|\{\{\s*\w+\s*[(}|])/;
 
 interface Line {
@@ -30,7 +31,8 @@ async function readText(file: string): Promise<string> {
   }
   const text = new TextDecoder().decode(Buffer.concat(pieces));
   if (text.includes('\0')) throw new InputError('this is not UTF-8 text', { file });
-  return text;
+  // What is copied from a web page has no-break spaces, which YAML takes for letters.
+  return text.replaceAll('\u00a0', ' ');
 }
 
 async function appendLines(file: string, lines: Line[], includes: { count: number }): Promise<void> {
@@ -42,7 +44,7 @@ async function appendLines(file: string, lines: Line[], includes: { count: numbe
       await appendLines(join(dirname(file), included), lines, includes);
     } else if (TEMPLATE.test(text)) {
       throw new InputError('Jinja templates are not expanded, but for include_text: give the rendered YAML', place);
-    } else {
+    } else if (!CODE_FENCE.test(text)) {
       lines.push({ text, place });
     }
   }
