@@ -1,3 +1,4 @@
+import { entryOf } from './collections';
 import { METRIC_KEYS, METRICS, type MetricKey, type Metrics } from './metrics';
 
 function quotient(dividend: number | undefined, divisor: number | undefined, scale = 1): number | undefined {
@@ -28,29 +29,50 @@ export function withDerived(metrics: Metrics): Metrics {
   return result;
 }
 
-function timeWeightedMean(parts: Metrics[], key: MetricKey): number {
-  const clock = (['cycles', 'durationNs'] as const).find((time) => parts.every((part) => part[time]));
-  let sum = 0;
-  let weights = 0;
-  for (const part of parts) {
-    const weight = clock ? (part[clock] ?? 0) : 1;
-    sum += (part[key] ?? 0) * weight;
-    weights += weight;
+/** One metric, over the parts that have it. */
+class Total {
+  sum = 0;
+  private count = 0;
+  /** A clock becomes NaN at a part that lacks it. */
+  private cycles = 0;
+  private nanoseconds = 0;
+  private byCycles = 0;
+  private byNanoseconds = 0;
+
+  add(value: number, cycles: number, nanoseconds: number): void {
+    this.sum += value;
+    this.count++;
+    this.cycles += cycles;
+    this.nanoseconds += nanoseconds;
+    this.byCycles += value * cycles;
+    this.byNanoseconds += value * nanoseconds;
   }
-  return sum / weights;
+
+  get timeWeightedMean(): number {
+    if (this.cycles) return this.byCycles / this.cycles;
+    return this.nanoseconds ? this.byNanoseconds / this.nanoseconds : this.sum / this.count;
+  }
 }
+
+const newTotal = (): Total => new Total();
 
 /** The metrics of a whole, from those of its kernels or layers. Each is totalled over the parts that have it. */
 export function totalMetrics(parts: readonly { metrics: Metrics }[]): Metrics {
-  const all = parts.map((part) => part.metrics);
+  const byKey = new Map<string, Total>();
+  for (const { metrics } of parts) {
+    const cycles = metrics.cycles || NaN;
+    const nanoseconds = metrics.durationNs || NaN;
+    for (const key in metrics) {
+      const value = metrics[key as MetricKey];
+      if (value !== undefined) entryOf(byKey, key, newTotal).add(value, cycles, nanoseconds);
+    }
+  }
   const totals: Metrics = {};
   const statedRates: Metrics = {};
   for (const key of METRIC_KEYS) {
-    const known = all.filter((metrics) => metrics[key] !== undefined);
-    if (known.length === 0) continue;
-    const { total } = METRICS[key];
-    if (total === 'sum') totals[key] = known.reduce((sum, metrics) => sum + (metrics[key] ?? 0), 0);
-    else (total === 'mean' ? totals : statedRates)[key] = timeWeightedMean(known, key);
+    const total = byKey.get(key);
+    const rule = METRICS[key].total;
+    if (total) (rule === 'derived' ? statedRates : totals)[key] = rule === 'sum' ? total.sum : total.timeWeightedMean;
   }
   return { ...statedRates, ...withDerived(totals) };
 }

@@ -15,19 +15,19 @@ test.each([
   expect(demangle(name)).toBe(shown);
 });
 
-test('no name stops it from demangling the next', () => {
+test('no name stops it from demangling the next', async () => {
   expect(demangle(`_Z1f${'P'.repeat(15_000)}i`)).toBeTypeOf('string');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.stringMatching(/^_Z[NIEPKS_T0-9a-i]{0,40}$/), (name) => demangle(name).length > 0),
     { seed: 1 },
   );
   expect(demangle('_Z4lastv')).toBe('last()');
 });
 
-test('plain names read the same with and without the library', () => {
+test('plain names read the same with and without the library', async () => {
   const type = fc.stringMatching(/^(PK?){0,3}([bcahstijlmxyfd]|4Node|6float4)$|^P?S[0-2]?_$/);
   let compared = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(type, { minLength: 1, maxLength: 6 }), (types) => {
       const name = `_Z4walk${types.join('')}`;
       const plain = demanglePlainName(name);

@@ -103,12 +103,12 @@ describe('memory traces', () => {
     expect([run.status, run.kernels.length, run.metrics.globalLoadSectors]).toEqual(['complete', 400, 7200]);
   });
 
-  test('any 64-bit addresses read the same from bytes as from text', () => {
+  test('any 64-bit addresses read the same from bytes as from text', async () => {
     const addresses = fc.array(fc.oneof(fc.constant(0n), fc.bigInt(0n, 2n ** 64n - 1n)), {
       minLength: 32,
       maxLength: 32,
     });
-    fc.assert(
+    await fc.assert(
       fc.property(addresses, (wanted) => {
         const text = wanted.map((address) => `0x${address.toString(16).padStart(16, '0')} `).join('');
         const [fromBytes, fromText] = [new LaneAddresses(), new LaneAddresses()];
