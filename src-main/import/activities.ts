@@ -5,11 +5,21 @@ import type { ParsedKernel, Results } from './results';
 import type { Row } from './text/csv';
 import { inBaseUnit, type Kilo } from './text/units';
 
-/** Of the first of these columns that has a value, in base units. */
+/** In a summary of counters and in a text table, units are glued to the values. A level reads `Low (1)`. */
+const GLUED = /^(?:[A-Za-z]+ \((\d+)\)|([-\d][-\d.,'’ ]{0,40}?(?:e[-+]?\d+)?) ?(%|[A-Za-zμ/]*))$/i;
+
+/** In base units. */
+export function quantityAt(row: Row, position: number, kilo: Kilo): Extra | undefined {
+  const [, level, number = '', unit] = GLUED.exec(row.cells[position] ?? '') ?? [];
+  const value = row.numberAt(position, level ?? number);
+  return value === undefined ? undefined : inBaseUnit(value, unit || row.table.units[position], kilo);
+}
+
+/** Of the first of these columns that has a value. */
 export function measure(row: Row, columns: string[], kilo: Kilo = 1000): Extra | undefined {
   for (const column of columns) {
-    const value = row.number(column);
-    if (value !== undefined) return inBaseUnit(value, row.table.units[row.table.column(column)], kilo);
+    const quantity = quantityAt(row, row.table.column(column), kilo);
+    if (quantity) return quantity;
   }
   return undefined;
 }

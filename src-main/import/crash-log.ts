@@ -9,11 +9,8 @@ import { scanLog } from './text/log';
 
 /** Files that come near to a format, and what would have been read. */
 const NEAR_MISSES: [RegExp, string][] = [
-  [
-    /Time\(%\) +Time +Calls|Start +Duration +Grid Size|Invocations +Metric Name/,
-    "nvprof's tables are read as CSV only; run it with --csv",
-  ],
-  [/Time ?\(%\) +Total Time/, 'the tables of nsys are read as CSV only; run `nsys stats --format csv`'],
+  [/Invocations +(Metric|Event) Name/, "nvprof's metrics and events are read as CSV only; run it with --csv"],
+  [/^==WARNING== No kernels were profiled/m, 'Nsight Compute profiled no kernels'],
   [/^==PROF== /m, 'holds no tables of Nsight Compute; if it wrote a report, import that file'],
   [NVBIT_BANNER, 'NVBit was loaded, but no line of instr_count, opcode_hist or mem_trace follows'],
 ];

@@ -71,9 +71,11 @@ export const FORMATS: Format[] = [
   log('nvbit-mem-trace', marks.NVBIT_MEMORY_TRACE, () => import('./nvbit/memory-trace')),
   log('nvbit-instr-count', marks.NVBIT_COUNTS, () => import('./nvbit/instruction-counts')),
   log('ncu-csv', marks.NCU_HEADER, () => import('./nsight-compute/csv')),
-  log('nvprof-csv', marks.NVPROF_HEADER, () => import('./nvprof')),
-  log('nsys-csv', marks.NSYS_HEADER, () => import('./nsight-systems')),
+  log('nvprof-csv', marks.NVPROF_HEADER, async () => (await import('./nvprof')).readerOf('csv')),
+  log('nsys-csv', marks.NSYS_HEADER, async () => (await import('./nsight-systems')).readerOf('csv')),
   log('ncu-text', marks.NCU_LAUNCH, () => import('./nsight-compute/text')),
+  log('nvprof-text', marks.NVPROF_TEXT_HEADER, async () => (await import('./nvprof')).readerOf('text')),
+  log('nsys-text', marks.NSYS_TEXT_HEADER, async () => (await import('./nsight-systems')).readerOf('text')),
   ...Object.entries(marks.TIMELOOP_FILES).map(([kind, mark]) =>
     (kind === 'log' ? log : file)('timeloop', mark, () => import('./timeloop')),
   ),

@@ -16,6 +16,8 @@ export type { ImportResult };
 
 const KERNEL_LIST = 'accel-sim-kernel-list';
 
+const EMPTY = 'the file is empty';
+
 const MAX_FILES = 200_000;
 const MAX_ARCHIVE_DEPTH = 4;
 /** Hidden folders, and what macOS adds to archives. */
@@ -24,6 +26,8 @@ const IGNORED = /^(\.|__MACOSX$|node_modules$)/;
 /** Code and documents speak of crashes without having had one. They are searched for one only when named. */
 const NOT_A_LOG =
   /\.(c|cc|cpp|cu|cuh|h|hpp|py|sh|js|ts|ptx|sass|md|rst|html|json|ipynb|ya?ml|patch|diff)(\.(xz|gz|zst))?$/i;
+
+const RAW_TRACE = /\.trace(\.(xz|gz|zst))?$/;
 
 /** A raw trace and its grouped form, compressed or not, are one kernel. */
 function identityOf(path: string): string {
@@ -34,7 +38,7 @@ function identityOf(path: string): string {
 function rankOf(path: string): number {
   const name = basename(path);
   if (name.startsWith('kernelslist')) return /\.g(\.|$)/.test(name) ? 0 : 1;
-  return /\.trace(\.(xz|gz|zst))?$/.test(name) ? 3 : 2;
+  return RAW_TRACE.test(name) ? 3 : 2;
 }
 
 async function isFolder(path: string): Promise<boolean> {
@@ -97,8 +101,7 @@ class Import {
     const source = await openSource(path);
     if (archiveKindOf(source)) return this.archive(source, context);
     const format = await recognise(source, this.formatName);
-    if (!format)
-      throw new NoResultsError(source.head.length === 0 ? 'the file is empty' : UNRECOGNISED, { file: path });
+    if (!format) throw new NoResultsError(source.head.length === 0 ? EMPTY : UNRECOGNISED, { file: path });
     if (gathered && format === CRASH_LOG && NOT_A_LOG.test(path))
       throw new NoResultsError(UNRECOGNISED, { file: path });
     const reader = await format.load();
@@ -106,19 +109,23 @@ class Import {
       entryOf(gathered, reader, () => []).push(source);
       return;
     }
-    const companions = ((await reader.companions?.(source)) ?? []).map(identityOf);
-    if (this.repeatsKernelList(path, format, companions)) {
-      this.result.passedOver.push({ path, reason: 'the kernel list beside it covers the same kernels' });
+    const companions = (await reader.companions?.(source)) ?? [];
+    const isRepeat = this.repeatsKernelList(path, format, companions);
+    for (const taken of [path, ...companions]) this.taken.add(identityOf(taken));
+    if (isRepeat) {
+      this.result.passedOver.push({ path, reason: 'the kernel list beside it is of the same execution' });
       return;
     }
-    for (const taken of [identityOf(path), ...companions]) this.taken.add(taken);
     if (format.format === KERNEL_LIST) this.tracedFolders.add(dirname(path));
     this.add({ drafts: await reader.read(source, context) });
   }
 
   private repeatsKernelList(path: string, { format }: Format, companions: string[]): boolean {
     if (!this.tracedFolders.has(dirname(path))) return false;
-    if (format === KERNEL_LIST) return companions.every((companion) => this.taken.has(companion));
+    const isTaken = (trace: string): boolean => this.taken.has(identityOf(trace));
+    // People prune the grouped list to the kernels that they study, and leave the raw one as it was.
+    if (format === KERNEL_LIST)
+      return companions.every(isTaken) || companions.some((trace) => RAW_TRACE.test(trace) && isTaken(trace));
     return format === 'accel-sim-stats' && /^stats(\.csv|_ctx_)/.test(basename(path));
   }
 
@@ -146,6 +153,13 @@ class Import {
   }
 }
 
+function nothingIn(paths: string[], passedOver: ImportResult['passedOver']): InputError {
+  const nearest = passedOver.find(({ reason }) => reason !== UNRECOGNISED && reason !== EMPTY);
+  const hint = nearest ? `; ${nearest.path}: ${nearest.reason}` : '';
+  const reason = `holds nothing that Warpscope reads (files passed over: ${passedOver.length})${hint}`;
+  return new InputError(reason, { file: paths.join(', ') });
+}
+
 export async function importPaths({ paths, format }: ImportRequest, context: EngineContext): Promise<ImportResult> {
   checkFormatName(format);
   const work = new Import(context, format, 0);
@@ -159,11 +173,6 @@ export async function importPaths({ paths, format }: ImportRequest, context: Eng
   await work.files(files, false);
   const { drafts, passedOver, failures } = work.result;
   tellApart(drafts);
-  if (drafts.length + failures.length === 0)
-    failures.push(
-      new InputError(`holds nothing that Warpscope reads (${passedOver.length} files passed over)`, {
-        file: paths.join(', '),
-      }),
-    );
+  if (drafts.length + failures.length === 0) failures.push(nothingIn(paths, passedOver));
   return work.result;
 }

@@ -50,14 +50,15 @@ export function runNameOf(path: string): string {
 
 type Named = Pick<RunContent, 'name' | 'format' | 'provenance'>;
 
-/** A word for each run: the formats where they differ, else the innermost part of the paths that does, else numbers. */
+/** A word for each run: the formats where they differ, else the part of the paths that differs most, else numbers. */
 function differences(runs: Named[]): string[] {
   const traits = runs.map(({ format, provenance }) => [
     format,
     ...(provenance.sources[0] ?? '').split(sep).reverse().map(stemOf),
   ]);
-  const differing = traits[0].findIndex((trait, at) => traits.some((other) => other[at] !== trait));
-  return traits.map((own, at) => own[differing] ?? String(at + 1));
+  const variety = traits[0].map((_, at) => new Set(traits.map((own) => own[at])).size);
+  const differing = variety[0] > 1 ? 0 : variety.indexOf(Math.max(...variety));
+  return traits.map((own, at) => (variety[differing] > 1 && own[differing]) || String(at + 1));
 }
 
 /** Renames the runs that share a name. */

@@ -1,13 +1,11 @@
-/** `nsys stats --format csv`: the kernel summaries and the GPU trace. Each such table is a run. */
+/** `nsys stats`: the kernel summaries and the GPU trace. Each such table is a run. */
 import { entryOf } from '../../src-shared/collections';
-import type { EngineContext, RunDraft } from '../engine';
 import { Activities, measure, spreadOf } from './activities';
-import { NoResultsError } from './errors';
+import type { Reader } from './formats';
 import { dim3, launchOf } from './launch';
-import { NSYS_HEADER } from './marks';
+import { NSYS_HEADER, NSYS_TEXT_HEADER } from './marks';
 import type { ParsedKernel, Results } from './results';
-import type { Source } from './source';
-import { type Row, type Table, TableParser, type TableReader } from './text/csv';
+import { type Layout, type Row, type Table, TableParser, type TableReader } from './text/csv';
 import { readLog } from './text/log';
 import { sumOf } from './unknowns';
 
@@ -28,16 +26,18 @@ function kernelOf(row: Row, name: string, durationNs: number): ParsedKernel {
       block: dim3(row.text('BlockXYZ')) ?? row.size('Blk'),
       registers: row.number('Reg/Trd'),
       sharedBytes: sumOf(measure(row, ['StcSMem'])?.value, measure(row, ['DymSMem'])?.value),
-      stream: row.text('Strm'),
+      stream: row.label('Strm'),
     }),
   };
 }
 
 class NsysTableReader implements TableReader {
-  readonly header = NSYS_HEADER;
+  readonly header: RegExp;
   private readonly tables = new Map<Table, Activities>();
 
-  constructor(private readonly file: string) {}
+  constructor(private readonly layout: Layout) {
+    this.header = layout === 'csv' ? NSYS_HEADER : NSYS_TEXT_HEADER;
+  }
 
   row(row: Row): boolean {
     const { table } = row;
@@ -52,12 +52,15 @@ class NsysTableReader implements TableReader {
   }
 
   finish(): Results[] {
-    const reason = 'lists no kernels; export them with `nsys stats --report cuda_gpu_trace --format csv`';
-    if (this.tables.size === 0) throw new NoResultsError(reason, { file: this.file });
-    return [...this.tables.values()].map((activities) => activities.results('nsys-csv', 'Nsight Systems'));
+    return [...this.tables.values()].map((activities) => activities.results(`nsys-${this.layout}`, 'Nsight Systems'));
   }
 }
 
-export function read(source: Source, context: EngineContext): Promise<RunDraft[]> {
-  return readLog(source, context, new TableParser(source.path, new NsysTableReader(source.path)));
+const NO_KERNELS = 'lists no kernels; export them with `nsys stats --report cuda_gpu_trace --format csv`';
+
+export function readerOf(layout: Layout): Reader {
+  return {
+    read: (source, context) =>
+      readLog(source, context, new TableParser(source.path, new NsysTableReader(layout), layout), NO_KERNELS),
+  };
 }

@@ -41,7 +41,7 @@ const NSIGHT_SYSTEMS: Exporter = {
   product: 'Nsight Systems',
   program: 'nsys',
   arguments: (report) => ['stats', '--report', 'cuda_gpu_trace', '--format', 'csv', '--output', 'export', report],
-  loadReader: () => import('./nsight-systems'),
+  loadReader: async () => (await import('./nsight-systems')).readerOf('csv'),
 };
 
 const MAX_MESSAGES_BYTES = 64 * 1024 * 1024;

@@ -1,34 +1,29 @@
-/** `nvprof --csv`: the summary, the GPU trace, and metrics or events by launch or by kernel. */
+/** The tables of nvprof: the summary and the GPU trace and, as CSV only, metrics or events by launch or by kernel. */
 import { entryOf } from '../../src-shared/collections';
 import type { Metrics } from '../../src-shared/metrics';
-import type { Extra } from '../../src-shared/run';
-import type { EngineContext, RunDraft } from '../engine';
-import { Activities, measure, spreadOf } from './activities';
+import { Activities, measure, quantityAt, spreadOf } from './activities';
 import { type Counters, extrasOf, totalExtras } from './extras';
-import { launchOf } from './launch';
-import { NVPROF_HEADER } from './marks';
+import type { Reader } from './formats';
+import { dim3, launchOf } from './launch';
+import { NVPROF_HEADER, NVPROF_TEXT_HEADER } from './marks';
 import type { ParsedKernel, Results } from './results';
-import type { Source } from './source';
-import { type Row, type Table, TableParser, type TableReader } from './text/csv';
+import { type Layout, type Row, type Table, TableParser, type TableReader } from './text/csv';
 import { readLog } from './text/log';
-import { inBaseUnit } from './text/units';
 import { productOf, sumOf } from './unknowns';
 
 const KILO = 1024;
 const TRANSACTION_BYTES = 32;
 const NOT_COUNTERS = ['Device', 'Context', 'Stream', 'Kernel', 'Correlation_ID'];
+const SHARED_MEMORY = [
+  ['Static SMem', 'SSMem*'],
+  ['Dynamic SMem', 'DSMem*'],
+];
+/** A trace's text has no column for it. */
+const CORRELATION_ID = / \[\d+\]$/;
 const RATE = /_per_|ipc$|_(efficiency|rate|throughput|utilization|occupancy|overhead|activity)$|^stall_/;
-/** Units are glued to the values of a summary, and a level of utilization reads `Low (1)`. */
-const GLUED = /^(?:[A-Za-z]+ \((\d+)\)|([-\d.,]+(?:e[-+]\d+)?) ?(%|[A-Za-z/]*))$/;
 
 function isCount(name: string): boolean {
   return !RATE.test(name);
-}
-
-function counterOf(row: Row, position: number): Extra | undefined {
-  const [, level, number = '', unit] = GLUED.exec(row.cells[position] ?? '') ?? [];
-  const value = row.numberAt(position, level ?? number);
-  return value === undefined ? undefined : inBaseUnit(value, unit || row.table.units[position], KILO);
 }
 
 function metricsOf(counters: Counters): Metrics {
@@ -56,30 +51,35 @@ function timedKernel(row: Row, name: string, durationNs: number): ParsedKernel {
     calls: row.number('Calls'),
     extras: spreadOf(row),
     launch: launchOf({
-      grid: row.size('Grid'),
-      block: row.size('Block'),
-      registers: row.number('Registers Per Thread'),
-      sharedBytes: sumOf(...['Static SMem', 'Dynamic SMem'].map((column) => measure(row, [column], KILO)?.value)),
-      stream: row.text('Stream'),
+      grid: row.size('Grid') ?? dim3(row.text('Grid Size')),
+      block: row.size('Block') ?? dim3(row.text('Block Size')),
+      registers: row.number('Registers Per Thread') ?? row.number('Regs*'),
+      sharedBytes: sumOf(...SHARED_MEMORY.map((columns) => measure(row, columns, KILO)?.value)),
+      stream: row.label('Stream'),
     }),
   };
 }
 
 class NvprofTableReader implements TableReader {
-  readonly header = NVPROF_HEADER;
+  readonly header: RegExp;
   /** The tables of events and of metrics describe the same kernels, and so share a run. */
   private readonly runs = new Map<Table | 'summary', Activities>();
   private readonly counters = new Map<ParsedKernel, Counters>();
   private readonly summarised = new Map<string, Counters>();
-  /** Old releases list API calls in a table of their own, which only the line above it tells apart. */
+  /** Old releases list API calls in a table of their own, which only the line above it tells apart. Text names them once. */
   private apiCallsFollow = false;
+
+  constructor(private readonly layout: Layout) {
+    this.header = layout === 'csv' ? NVPROF_HEADER : NVPROF_TEXT_HEADER;
+  }
 
   row(row: Row): boolean {
     const { table } = row;
-    if (/^=[=\d]+ API calls/.test(row.cells[0])) this.apiCallsFollow = true;
-    if (/^=[=\d]+ Profiling result/.test(row.cells[0])) this.apiCallsFollow = false;
+    if (/^=[=\d]+ API calls|^API calls:/.test(row.cells[0])) this.apiCallsFollow = true;
+    if (/^=[=\d]+ Profiling result|^GPU activities:/.test(row.cells[0])) this.apiCallsFollow = false;
     if (this.apiCallsFollow) return true;
-    const name = row.text('Name') ?? row.text('Kernel');
+    const written = row.text('Name') ?? row.text('Kernel');
+    const name = this.layout === 'text' ? written?.replace(CORRELATION_ID, '') : written;
     if (!name && row.isWhole && row.cells.every((cell) => /^[%A-Za-zμ/]{0,8}$/.test(cell))) table.units = row.cells;
     if (!name || !row.isWhole) return !this.looksLikeRow(row);
     if (table.has('Invocations')) this.summaryRow(row, name);
@@ -98,14 +98,16 @@ class NvprofTableReader implements TableReader {
     for (const [kernel, counters] of this.counters)
       Object.assign(kernel, { metrics: metricsOf(counters), extras: extrasOf(counters) });
     return [...this.runs.values()].map((run) => {
-      const results = run.results('nvprof-csv', 'nvprof');
+      const results = run.results(`nvprof-${this.layout}`, 'nvprof');
       return this.counters.has(run.kernels[0]) ? { ...results, extras: totalExtras(run.kernels, isCount) } : results;
     });
   }
 
   private looksLikeRow(row: Row): boolean {
     const [first] = row.cells;
-    return row.table.has('Kernel') ? / \(\d+\)$/.test(first) : /^(GPU activities|[\d.,]+)$/.test(first ?? '');
+    return row.table.has('Kernel')
+      ? / \(\d+\)$/.test(first)
+      : /^(GPU activities:?|[\d.,]+(%|[nmu]?s)?)$/.test(row.cells.find(Boolean) ?? '');
   }
 
   private runOf(key: Table | 'summary', row: Row): Activities {
@@ -126,11 +128,11 @@ class NvprofTableReader implements TableReader {
     const counters = this.addCounted(this.runOf(table, row), {
       name,
       metrics: {},
-      launch: launchOf({ stream: row.text('Stream') }),
+      launch: launchOf({ stream: row.label('Stream') }),
     });
     const skipped = new Set(NOT_COUNTERS.map((column) => table.column(column)));
     table.headings.forEach((heading, at) => {
-      const counter = skipped.has(at) ? undefined : counterOf(row, at);
+      const counter = skipped.has(at) ? undefined : quantityAt(row, at, KILO);
       if (counter) counters.set(heading, counter);
     });
   }
@@ -142,7 +144,7 @@ class NvprofTableReader implements TableReader {
     const counters = entryOf(this.summarised, key, () =>
       this.addCounted(this.runOf('summary', row), { name, metrics: {}, calls }),
     );
-    const mean = counterOf(row, row.table.column('Avg'));
+    const mean = quantityAt(row, row.table.column('Avg'), KILO);
     if (mean)
       counters.set(
         counterName,
@@ -151,6 +153,9 @@ class NvprofTableReader implements TableReader {
   }
 }
 
-export function read(source: Source, context: EngineContext): Promise<RunDraft[]> {
-  return readLog(source, context, new TableParser(source.path, new NvprofTableReader()));
+export function readerOf(layout: Layout): Reader {
+  return {
+    read: (source, context) =>
+      readLog(source, context, new TableParser(source.path, new NvprofTableReader(layout), layout)),
+  };
 }

@@ -105,8 +105,9 @@ export async function draftsOf(
   { path }: Pick<Source, 'path'>,
   runs: Results[],
   faults: Faults = {},
+  whenEmpty = 'holds no results, and no sign of a crash',
 ): Promise<RunDraft[]> {
   if (runs.length === 0 && !faults.crashes?.length)
-    throw faults.damage ?? new NoResultsError('holds no results, and no sign of a crash', { file: path });
+    throw faults.damage ?? new NoResultsError(whenEmpty, { file: path });
   return Promise.all((runs.length > 0 ? runs : [BARE_LOG]).map((results) => draftOf(path, results, faultsOf(faults))));
 }

@@ -1,43 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
-import { crc32, gzipSync } from 'node:zlib';
-import { pack } from 'tar-stream';
+import { gzipSync } from 'node:zlib';
+import * as fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder } from '../support/scratch';
-import { fixture, importing, tree } from './reading';
+import { tar, zip } from './archives';
+import { codesOf, fixture, importing, tree } from './reading';
 
 const log = fixture('opcode-hist.log');
-
-function tar(files) {
-  const archive = pack();
-  for (const [name, content] of Object.entries(files)) archive.entry({ name }, content);
-  archive.entry({ name: 'link', type: 'symlink', linkname: '..' });
-  archive.finalize();
-  return buffer(archive);
-}
-
-function zip(files) {
-  const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);
-  const [members, directory] = [[], []];
-  for (const [name, content] of Object.entries(files)) {
-    const [path, data] = [Buffer.from(name), Buffer.from(content)];
-    const common = Buffer.concat([
-      Buffer.from([20, 0]),
-      words(0, 0, crc32(data), data.length, data.length, path.length),
-    ]);
-    const offset = Buffer.concat(members).length;
-    directory.push(words(0x02014b50), Buffer.from([20, 0]), common, Buffer.alloc(10), words(offset), path);
-    members.push(words(0x04034b50), common, path, data);
-  }
-  const [body, index, count] = [Buffer.concat(members), Buffer.concat(directory), Object.keys(files).length];
-  return Buffer.concat([
-    body,
-    index,
-    words(0x06054b50, 0, count * 0x10001, index.length, body.length),
-    Buffer.alloc(2),
-  ]);
-}
 
 async function importingArchive(name, bytes) {
   const path = join(tree({ [name]: bytes }), name);
@@ -73,6 +43,22 @@ describe.each([
     ]);
   });
 
+  test('keeps the members after one that cannot be written', async () => {
+    const { drafts, failures } = await importingArchive(name, await archived({ a: log, 'a/b': log, c: log }));
+    expect([drafts.map((run) => run.name), failures.length]).toEqual([['a', 'c'], 1]);
+  });
+
+  test('gives runs or failures when it is corrupted', async () => {
+    const bytes = await archived({ a: log, b: fixture('ncu.txt') });
+    const property = fc.asyncProperty(fc.nat(bytes.length - 1), fc.uint8Array({ minLength: 1 }), async (at, junk) => {
+      const corrupted = Buffer.from(bytes);
+      Buffer.from(junk).copy(corrupted, at);
+      const { drafts, failures } = await importingArchive(name, corrupted);
+      expect(drafts.length + failures.length).toBeGreaterThan(0);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 40 });
+  });
+
   test('is a failure, not an exception, wherever it is cut', async () => {
     const bytes = await archived({ a: log, b: fixture('gpgpu-sim.log') });
     for (const share of [0.05, 0.3, 0.6, 0.9])
@@ -84,6 +70,13 @@ test('a tar file that is cut gives the files before the cut, and a partial run o
   const bytes = await tar({ a: log, b: log.repeat(2000) });
   const { drafts, failures } = await importingArchive('cut.tar', bytes.subarray(0, bytes.length / 2));
   expect([drafts.map(({ status }) => status), failures.length]).toEqual([['complete', 'partial'], 1]);
+});
+
+test('a zip member whose checksum is wrong is partial, and the next is whole', async () => {
+  const bytes = zip({ a: log, b: log });
+  bytes.write('K', bytes.indexOf('_Z') + 3);
+  const { drafts } = await importingArchive('flipped.zip', bytes);
+  expect(drafts.map(codesOf)).toEqual([['damaged-member'], []]);
 });
 
 test('archives may nest, up to a limit', async () => {

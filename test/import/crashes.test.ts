@@ -86,6 +86,21 @@ test.each([
 });
 
 test.each([
+  ['==ERROR== The application returned an error code (11).', 'ended in a segmentation fault'],
+  ['==ERROR== The application returned an error code (6).', 'was ended by a signal'],
+  ['==ERROR== The application returned an error code (1).', 'ended with a failing exit status'],
+  ['======== Error: Application returned non-zero code 1', 'ended with a failing exit status'],
+  ['======== Error: Application received signal 139', 'was ended by a signal'],
+  ['==ERROR== LaunchFailed', 'was stopped by an error of the tool'],
+  ['Program received signal SIGINT, Interrupt.', 'was ended by a signal'],
+  ['段错误 （核心已转储）', 'ended in a segmentation fault'],
+  ['已放弃 （核心已转储）', 'was ended by a signal'],
+  ['Abgebrochen (Speicherabzug geschrieben)', 'was ended by a signal'],
+])('after %s, the run %s', async (log, outcome) => {
+  expect((await diagnosed(log)).diagnostics[0].message).toMatch(`The run ${outcome}.`);
+});
+
+test.each([
   `${PUSH}cudaLaunch has been called.\n`.repeat(5),
   'WARNING: Do not call CUDA memory allocation in nvbit_at_ctx_init(). It will cause deadlocks.',
   '==1== 8 bytes are still reachable in loss record 1\n==1==    at 0x4C2DEC: malloc (a.c:1)\n==1==    by 0x4C2DED: main (b.c:1)',

@@ -45,6 +45,26 @@ describe("the simulator's log", () => {
     expect([metrics.l1HitRate, metrics.globalLoadSectors]).toEqual([0.25, undefined]);
   });
 
+  test("cache outcomes grow from those of the kernel's own stream", async () => {
+    const run = await runOf(log.replace(/kernel_launch_uid = (\d).*/g, '$&\nkernel_stream_id = $1'));
+    expect([...run.kernels, run].map(({ metrics }) => [metrics.globalLoadSectors, metrics.warpInstructions])).toEqual([
+      [40, 100],
+      [60, 50],
+      [100, 150],
+    ]);
+  });
+
+  test.each([
+    ['3', 'n_req=3 n_rd=6 n_write=2'],
+    ['4', 'n_req=3 n_rd=5 n_rd_L2_A=1 n_write=0 n_wr_bk=2'],
+  ])("DRAM traffic is the sum of the channels' commands in version %s", async (_, counts) => {
+    const withChannels = (count) =>
+      runOf(log.replace(/total dram reads.*\n.*\n/, `n_cmd=90 n_nop=80 ${counts} bw_util=0.1\n`.repeat(count)));
+    const [whole, cut] = [await withChannels(8), await withChannels(7)];
+    expect(whole.kernels[0].metrics).toMatchObject({ dramBytesRead: 8 * 6 * 32, dramBytesWritten: 8 * 2 * 32 });
+    expect(cut.kernels[0].metrics.dramBytesRead).toBeUndefined();
+  });
+
   test('concurrent kernels are one row', async () => {
     const run = await runOf(
       log.replace('kernel_name = _Z4blurPf', 'kernel_name =').replace('kernel_name = _Z5sharpPfi', '$& _Z4blurPf'),

@@ -38,7 +38,8 @@ test('a folder gives what is recognised, lists the rest, and survives a bad file
 test.each([
   ['letter.txt', 'Dear all,\n', 'not a format that Warpscope reads'],
   ['empty', '', 'the file is empty'],
-  ['nvprof.txt', '==1== Profiling result:\n  Type  Time(%)  Time  Calls\n', 'run it with --csv'],
+  ['nvprof.txt', '==1== Metric result:\nInvocations    Metric Name\n', 'run it with --csv'],
+  ['ncu.csv', '==WARNING== No kernels were profiled.\n', 'profiled no kernels'],
 ])('%s is refused when it is named', async (name, content, reason) => {
   const { failures } = await importing(join(tree({ [name]: content }), name));
   expect(failures.map(({ message }) => message)).toEqual([expect.stringMatching(`${name}: .*${reason}`)]);
@@ -48,6 +49,11 @@ test('a missing file, and a folder with nothing to read, are failures', async ()
   const root = tree({ letter: 'Dear all,\n' });
   expect((await importing(join(root, 'gone'))).failures[0].reason).toMatch('no such file');
   expect((await importing(root)).failures[0].reason).toMatch('holds nothing');
+});
+
+test('a folder with nothing to read says why its likeliest file was passed over', async () => {
+  const { failures } = await importing(tree({ a: 'Dear all,\n', b: '==PROF== Report: b.ncu-rep\n' }));
+  expect(failures[0].reason).toMatch(/b: .*import that file/);
 });
 
 test('a compressed log that is cut keeps what came before', async () => {

@@ -27,3 +27,13 @@ test('JSON has a run for each execution, under either key', async () => {
     1500.25, 3000.5,
   ]);
 });
+
+test('a log that keeps only the calculation is whole, and does not pass it off as the throughput', async () => {
+  const [run] = await runsOf(`*** EXECUTE CHECK(64) -p 2 32 1 --bridge ***
+Process                     = SIGMA_SM_EE_WW_CPP [gcc 12.1.0]
+Workflow summary            = CPP:DBL+CXS:CURHST+RMBHST+BRDHST/sse4+CXVBRK
+EvtsPerSec[MECalcOnly] (3a) = ( 2.000000e+06                 )  sec^-1
+`);
+  expect([run.name, run.status, run.metrics]).toEqual(['sm_ee_ww CPP sse4 bridge 2×32', 'complete', {}]);
+  expect(run.extras['EvtsPerSec[MECalcOnly] (3a)'].value).toBe(2e6);
+});

@@ -132,6 +132,30 @@ describe('nvprof', () => {
     ]);
   });
 
+  test('text gives a run for each table, with units glued to its values', async () => {
+    const [summary, trace] = await runsOf(fixture('nvprof.txt'));
+    expect(summary).toMatchObject({
+      format: 'nvprof-text',
+      status: 'complete',
+      kernels: [
+        { name: 'blur(float*, int)', calls: 3, metrics: { durationNs: 1.5e6 } },
+        { name: 'sharp(float*)', calls: 2, extras: { 'shortest duration': { value: 900 } } },
+      ],
+    });
+    expect(trace.kernels).toMatchObject([
+      {
+        name: 'blur(float*, int)',
+        metrics: { durationNs: 3500 },
+        launch: { grid: [16, 2, 1], block: [128, 1, 1], registers: 20, sharedBytes: 1040, stream: '7' },
+      },
+    ]);
+  });
+
+  test('text that ends within a row is partial', async () => {
+    const run = await runOf(cutAt(fixture('nvprof.txt'), '  99.100us'));
+    expect([run.status, run.kernels.length]).toEqual(['partial', 1]);
+  });
+
   test('metrics by launch', async () => {
     const run = await runOf(
       '"Device","Context","Stream","Kernel","inst_executed","dram_read_transactions"\n,,,,,\n"T (0)","1","7","k",344,10\n',
@@ -153,6 +177,24 @@ describe('Nsight Systems', () => {
     expect((await runOf(fixture('nsys-trace.csv'))).kernels).toMatchObject([
       { metrics: { durationNs: 1160 }, launch: { sharedBytes: 4000 } },
     ]);
+  });
+
+  test('text is cut into cells by its dashed rule, and the next table is not part of it', async () => {
+    expect(await runsOf(fixture('nsys.txt'))).toMatchObject([
+      {
+        format: 'nsys-text',
+        status: 'complete',
+        kernels: [
+          { name: 'blur(float*, int)', calls: 2, metrics: { durationNs: 1_225_000 }, launch: { grid: [16, 2, 1] } },
+          { name: 'sharp(float*)' },
+        ],
+      },
+    ]);
+  });
+
+  test('a crash is reported where only other reports came before it', async () => {
+    const run = await runOf(`${fixture('nsys.txt').split('\n\n')[0]}\nSegmentation fault\n`);
+    expect(codesOf(run)).toEqual(['unknown-failure']);
   });
 
   test('another report alone is refused, with the command for the right one', async () => {

@@ -6,12 +6,13 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MAX_LINE_LENGTH } from '../../src-main/import/text/lines';
 import { InputError } from '../../src-shared/diagnostic';
-import { fixture, FIXTURES, runOf, runsOf } from './reading';
+import { fixture, FIXTURES, importing, runOf, runsOf, tree } from './reading';
 
 const NAMES = globSync('**/*.{log,txt,csv,json,xml}', { cwd: FIXTURES }).sort();
 
 const TEXT_VARIANTS = {
   CRLF: (text) => text.replaceAll('\n', '\r\n'),
+  'carriage returns alone': (text) => text.replaceAll('\n', '\r'),
   'a byte-order mark': (text) => `\ufeff${text}`,
   'colour codes': (text) => text.replace(/^.+$/gm, '\x1b[1;32m$&\x1b[0m'),
   'no last line end': (text) => text.trimEnd(),
@@ -34,6 +35,7 @@ const CSV_VARIANTS = {
   tabs: (text) => resaved(text, { delimiter: '\t' }),
   'every cell quoted': (text) => resaved(text, { quoted: true, quoted_empty: true }),
   'decimal commas': (text) => resaved(text, { delimiter: ';' }, german),
+  'streams as decimals': (text) => resaved(text, {}, (cell) => (cell === '7' ? '7.0' : cell)),
   'title rows': (text) => `Results of Tuesday,,\n,,\n${text}`,
 };
 
@@ -50,6 +52,17 @@ async function expectSalvagedOrRefused(text) {
   expect(numbersIn(runs).filter((number) => !Number.isFinite(number))).toEqual([]);
 }
 
+function corrupted(text) {
+  const junk = fc.oneof(
+    fc.string({ unit: 'binary-ascii' }),
+    fc.constantFrom('"', '\n', '9'.repeat(400), 'nan', '-', '__proto__', '}', '<'),
+  );
+  const edit = fc.tuple(fc.nat(text.length), fc.oneof(fc.nat(8), fc.nat(text.length)), junk);
+  const corrupt = (edits) =>
+    edits.reduce((all, [at, length, put]) => all.slice(0, at) + put + all.slice(at + length), text);
+  return fc.array(edit, { minLength: 1, maxLength: 4 }).map(corrupt);
+}
+
 describe.each(NAMES)('%s', (name) => {
   const text = fixture(name);
   const contentOf = async (variant) =>
@@ -63,16 +76,7 @@ describe.each(NAMES)('%s', (name) => {
   );
 
   test('is salvaged or refused when cut and corrupted', async () => {
-    const junk = fc.oneof(
-      fc.string({ unit: 'binary-ascii' }),
-      fc.constantFrom('"', '\n', '9'.repeat(400), 'nan', '-', '__proto__', '}', '<'),
-    );
-    const edit = fc.tuple(fc.nat(text.length), fc.oneof(fc.nat(8), fc.nat(text.length)), junk);
-    const corrupt = (edits) =>
-      edits.reduce((all, [at, length, put]) => all.slice(0, at) + put + all.slice(at + length), text);
-    const property = fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 4 }), (edits) =>
-      expectSalvagedOrRefused(corrupt(edits)),
-    );
+    const property = fc.asyncProperty(corrupted(text), expectSalvagedOrRefused);
     await fc.assert(property, { seed: 1, numRuns: 40 });
   });
 
@@ -83,6 +87,17 @@ describe.each(NAMES)('%s', (name) => {
     await expectSalvagedOrRefused(`${text}${lines.join('x\n')}`);
     await expectSalvagedOrRefused(`${lines.join('x\n')}\n${text}`);
   });
+});
+
+test.each(globSync('timeloop/*.yaml', { cwd: FIXTURES }))('%s is salvaged or refused when corrupted', async (name) => {
+  const text = fixture(name);
+  const property = fc.asyncProperty(corrupted(text), async (variant) => {
+    const { drafts, failures } = await importing(tree({ 'run.yaml': variant }));
+    expect(numbersIn(drafts).filter((number) => !Number.isFinite(number))).toEqual([]);
+    expect(failures.map(({ reason }) => reason).join()).not.toMatch(/Cannot read|is not (a function|iterable)/);
+    expect(drafts.length + failures.length).toBe(1);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 test("a tool's lines are found after much output of the program", async () => {

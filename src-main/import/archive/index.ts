@@ -7,7 +7,6 @@ import type { EngineContext, RunDraft } from '../../engine';
 import { asInputError } from '../errors';
 import type { ImportResult } from '../formats';
 import { workloadOf } from '../naming';
-import { cutShort } from '../results';
 import type { Source } from '../source';
 import { progressOf } from '../text/log';
 import { type Entry, tarEntries, zipEntries } from './entries';
@@ -23,8 +22,8 @@ class LimitError extends InputError {}
 
 class Unpacking {
   readonly passedOver: ImportResult['passedOver'] = [];
-  /** The file being written, which is incomplete if unpacking stops. */
-  current?: string;
+  /** The members that were not written whole, and why. */
+  readonly damaged = new Map<string, string>();
   private entries = 0;
   private bytes = 0;
   private readonly maxBytes: number;
@@ -46,19 +45,27 @@ class Unpacking {
   }
 
   private async write(path: string, content: Entry['content']): Promise<void> {
-    await mkdir(dirname(path), { recursive: true });
-    const file = await open((this.current = path), 'w');
+    const fail = (error: unknown): undefined => {
+      if (error instanceof LimitError) throw error;
+      this.damaged.set(path, asInputError(error, path).reason);
+    };
+    const file = await mkdir(dirname(path), { recursive: true })
+      .then(() => open(path, 'w'))
+      .catch(fail);
     try {
-      for await (const piece of content) await file.writeFile(this.count(piece));
+      for await (const piece of content) {
+        this.count(piece);
+        await file?.writeFile(piece);
+      }
+    } catch (error) {
+      fail(error);
     } finally {
-      await file.close();
+      await file?.close();
     }
-    this.current = undefined;
   }
 
-  private count(piece: Uint8Array): Uint8Array {
+  private count(piece: Uint8Array): void {
     if ((this.bytes += piece.length) > this.maxBytes) this.refuse(`${Math.round(this.maxBytes / 2 ** 20)} MiB`);
-    return piece;
   }
 
   private refuse(limit: string): never {
@@ -87,7 +94,26 @@ function relocated({ drafts, passedOver, failures }: ImportResult, root: string,
   };
 }
 
-/** Of a damaged archive, what came before the damage is imported. */
+/** A run made from a damaged member says so. A member that made none is a failure. */
+function withDamage(result: ImportResult, damaged: Map<string, string>): ImportResult {
+  const unreported = new Map(damaged);
+  for (const draft of result.drafts) {
+    for (const file of draft.provenance.sources.filter((path) => damaged.has(path))) {
+      const message = `This file could not be unpacked whole: ${damaged.get(file)}.`;
+      draft.status = 'partial';
+      draft.diagnostics.push({ severity: 'warning', code: 'damaged-member', message, file });
+      unreported.delete(file);
+    }
+  }
+  const failures = [...unreported].map(([file, why]) => new InputError(`could not be unpacked: ${why}`, { file }));
+  return {
+    drafts: result.drafts,
+    passedOver: result.passedOver.filter(({ path }) => !unreported.has(path)),
+    failures: [...result.failures.filter(({ place }) => !unreported.has(place.file ?? '')), ...failures],
+  };
+}
+
+/** Of a damaged archive, all that can be unpacked is imported. */
 export async function importArchive(
   source: Source,
   context: EngineContext,
@@ -106,14 +132,9 @@ export async function importArchive(
       if (error instanceof LimitError) throw error;
       damage = `the archive could not be unpacked to its end: ${asInputError(error, source.path).reason}`;
     }
-    const result = await importFolder(root);
-    result.passedOver.push(...unpacking.passedOver);
+    const result = withDamage(await importFolder(root), unpacking.damaged);
+    result.passedOver = result.passedOver.concat(unpacking.passedOver);
     if (damage) result.failures.push(new InputError(damage));
-    for (const draft of result.drafts) {
-      if (!draft.provenance.sources.some((path) => path === unpacking.current)) continue;
-      draft.status = 'partial';
-      draft.diagnostics.push({ ...cutShort('The archive ends in the middle of this file.'), file: unpacking.current });
-    }
     return relocated(result, root, source.path);
   } finally {
     await rm(scratch, { recursive: true, force: true });

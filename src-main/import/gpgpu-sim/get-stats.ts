@@ -105,7 +105,10 @@ function jobsWithoutValues(jobs: Job[]): Diagnostic {
 
 class GetStatsParser implements LogParser {
   private readonly jobs = new Map<string, Job>();
-  private readonly damaged = new Skipped('damaged-rows', 'Rows that are cut short were left out');
+  private readonly damaged = new Skipped(
+    'damaged-rows',
+    'Rows that are cut short or have lost their header were left out',
+  );
   private delimiter = ',';
   private numbers?: NumberStyle;
   private statistic?: string;
@@ -119,7 +122,8 @@ class GetStatsParser implements LogParser {
       this.numbers ??= numberStyleFor(this.delimiter);
       const [cells] = splitRows([line], this.delimiter);
       this.header = cells.slice(0, cells.findLastIndex(Boolean) + 1);
-    } else if (!this.header) this.statistic ??= statisticOf(line);
+    } else if (!this.header && this.statistic !== undefined && this.jobs.size > 0) this.damaged.add(number, line);
+    else if (!this.header) this.statistic ??= statisticOf(line);
     else {
       const [cells] = splitRows([line], this.delimiter);
       if (cells.length >= this.header.length) this.row(this.header, cells);

@@ -7,7 +7,7 @@ import { detached } from '../text/lines';
 import { type LogParser, readLog } from '../text/log';
 import { plainNumber } from '../text/numbers';
 import { type Block, Simulation } from './simulation';
-import { isCumulative, isPerKernel, occupancyKey } from './statistics';
+import { DRAM_READS, DRAM_WRITES, isCumulative, isPerKernel, occupancyKey } from './statistics';
 
 /** The whole key must match: forks add lines such as `gpu_sim_insn by other means = 5`. */
 const STATISTIC = /^[\s>]{0,8}([A-Za-z][\w[\]]{0,120}|total dram \w+) {0,16}= {0,16}([-\d.e+]+)/;
@@ -16,6 +16,7 @@ const HOST_SECONDS = /^gpgpu_simulation_time = .{0,80}\((\d+) sec\)/;
 const HOST_RATE = /^gpgpu_simulation_rate = (\d+) (\(\w+\/sec\))/;
 const OCCUPANCY_BINS = /(Stall|W\w{1,16}):(\d+)/g;
 const OVERALL = /^(gpu_tot_occupancy|gpu_tot_ipc|averagemflatency|maxmflatency|gpgpu_silicon_slowdown)$/;
+const DRAM_CHANNEL = /^n_cmd=\d+ .{0,200} n_rd=(\d+)(?: n_rd_L2_A=(\d+))? n_write=(\d+)(?: n_wr_bk=(\d+))? /;
 const MAX_STATISTICS = 5000;
 
 /** Mangled names hold no spaces, so a list of them can be told from one demangled name. */
@@ -28,13 +29,14 @@ class SimulatorLogParser implements LogParser {
   private readonly runs: Results[] = [];
   private simulation = new Simulation();
   private block?: Block & { line: number; isWhole: boolean };
-  /** Version 3 prints `total reads:` twice, the second time for the writes. */
-  private dramTotalsSeen = 0;
+  /** Over the channels that the block has listed so far. */
+  private dram = { channels: 0, reads: 0, writes: 0 };
 
   line(line: string, number: number, mayBeCut: boolean): void {
     const [, name, value] = STATISTIC.exec(line) ?? [];
     const names = KERNEL_NAME.exec(line)?.[1];
     if (names !== undefined) this.beginBlock(namesIn(names), number);
+    else if (name === 'n_cmd') this.dramChannel(line, number);
     else if (name && !name.startsWith('gpgpu_simulation_')) {
       if (!mayBeCut) this.statistic(name, plainNumber(value), number);
     } else if (line.startsWith('-')) {
@@ -44,9 +46,6 @@ class SimulatorLogParser implements LogParser {
     } else if (line.startsWith('Stall:') && !mayBeCut) {
       for (const [, bin, count] of line.matchAll(OCCUPANCY_BINS))
         this.statistic(occupancyKey(bin), Number(count), number);
-    } else if (line.startsWith('total reads: ') && !mayBeCut) {
-      const count = plainNumber(line.slice('total reads: '.length).trim());
-      this.statistic(this.dramTotalsSeen++ === 0 ? 'total dram reads' : 'total dram writes', count, number);
     } else if (line.startsWith('gpgpu_simulation_')) this.hostStatistic(line);
     else if (line.includes('-Sim')) this.message(line, number);
   }
@@ -59,10 +58,22 @@ class SimulatorLogParser implements LogParser {
   private statistic(name: string, value: number | undefined, line: number): void {
     if (value === undefined) return;
     if (name === 'gpu_sim_cycle' && (!this.block || this.block.statistics.has(name))) this.beginBlock([], line);
+    if (name === 'kernel_stream_id' && this.block) this.block.stream = value;
     const statistics = this.block?.statistics;
     if (OVERALL.test(name)) this.simulation.overall.set(name, value);
     else if (statistics && statistics.size < MAX_STATISTICS && (isCumulative(name) || isPerKernel(name)))
       statistics.set(name, value);
+  }
+
+  private dramChannel(line: string, number: number): void {
+    const [, reads, allocations = 0, writes, writeBacks = 0] = DRAM_CHANNEL.exec(line) ?? [];
+    if (!reads) return;
+    const { dram } = this;
+    dram.reads += Number(reads) + Number(allocations);
+    dram.writes += Number(writes) + Number(writeBacks);
+    if (++dram.channels !== this.simulation.machine.dramChannels) return;
+    this.statistic(DRAM_READS, dram.reads, number);
+    this.statistic(DRAM_WRITES, dram.writes, number);
   }
 
   private hostStatistic(line: string): void {
@@ -98,7 +109,7 @@ class SimulatorLogParser implements LogParser {
   private beginBlock(names: string[], line: number): void {
     if (this.block) this.simulation.addBlock(this.block);
     this.block = { names, statistics: new Map(), line, isWhole: false };
-    this.dramTotalsSeen = 0;
+    this.dram = { channels: 0, reads: 0, writes: 0 };
   }
 
   private endSimulation(): void {

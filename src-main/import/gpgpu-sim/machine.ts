@@ -20,6 +20,10 @@ export class Machine {
     return productOf(this.number('gpgpu_clock_domains'), 1e6);
   }
 
+  get dramChannels(): number | undefined {
+    return this.number('gpgpu_n_mem');
+  }
+
   get dramAccessBytes(): number | undefined {
     return this.product('gpgpu_dram_buswidth', 'gpgpu_dram_burst_length', 'gpgpu_n_mem_per_ctrlr');
   }

@@ -1,16 +1,18 @@
 /** One simulation's blocks of statistics, turned into kernels as they end. */
+import { entryOf } from '../../../src-shared/collections';
 import type { Diagnostic } from '../../../src-shared/diagnostic';
 import { MAX_EXTRAS } from '../extras';
 import { cutShort, type ParsedKernel, type Results } from '../results';
 import { known, productOf } from '../unknowns';
 import { AnnouncedLaunches } from './announced-launches';
 import { Machine } from './machine';
-import { extrasAmong, isCumulative, kernelOf, metricsOf, type Statistics } from './statistics';
+import { extrasAmong, isCumulative, isOfStream, kernelOf, metricsOf, type Statistics } from './statistics';
 
 export interface Block {
   /** Several where kernels ran at once, and none in the blocks that follow such a one. */
   names: string[];
   statistics: Statistics;
+  stream?: number;
 }
 
 /** About as many counters as a kernel has that are not 0. */
@@ -27,6 +29,7 @@ export class Simulation {
   hasExited = false;
   private readonly kernels: ParsedKernel[] = [];
   private readonly totals: Statistics = new Map();
+  private readonly streamTotals = new Map<number | undefined, Statistics>();
   private concurrent?: Block;
   private startsLate = false;
 
@@ -34,9 +37,9 @@ export class Simulation {
     return this.kernels.length > 0;
   }
 
-  addBlock({ names, statistics }: Block): void {
+  addBlock({ names, statistics, stream }: Block): void {
     if (!statistics.has('gpu_sim_cycle')) return;
-    const own = this.withoutEarlierKernels(statistics);
+    const own = this.withoutEarlierKernels(statistics, stream);
     const launches = names.map((name) => this.launches.take(name));
     if (names.length === 0 && this.concurrent) {
       for (const [name, value] of own) {
@@ -73,18 +76,21 @@ export class Simulation {
     };
   }
 
-  private withoutEarlierKernels(statistics: Statistics): Statistics {
+  private withoutEarlierKernels(statistics: Statistics, stream: number | undefined): Statistics {
     const total = statistics.get('gpu_tot_sim_insn') ?? 0;
     const lacksBase = !this.hasResults && total > (statistics.get('gpu_sim_insn') ?? total);
     this.startsLate ||= lacksBase;
+    const ofStream = entryOf(this.streamTotals, stream, (): Statistics => new Map());
     const own: Statistics = new Map();
     for (const [name, value] of statistics) {
       if (!isCumulative(name)) own.set(name, value);
       else {
-        const growth = value - (this.totals.get(name) ?? 0);
+        const before = this.totals.get(name) ?? 0;
+        const growth = value - (isOfStream(name) ? (ofStream.get(name) ?? 0) : before);
         // A 32-bit counter that has wrapped says nothing of this kernel.
         if (!lacksBase && growth >= 0) own.set(name, growth);
-        this.totals.set(name, value);
+        this.totals.set(name, before + growth);
+        ofStream.set(name, value);
       }
     }
     return own;

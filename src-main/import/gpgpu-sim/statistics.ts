@@ -10,6 +10,10 @@ import type { Machine } from './machine';
 /** By the simulator's own names. */
 export type Statistics = Map<string, number>;
 
+/** The channels' bursts, added up. The simulator's own totals count requests in version 3, and are 0 unless enabled. */
+export const DRAM_READS = 'total dram read commands';
+export const DRAM_WRITES = 'total dram write commands';
+
 /** These count from the start of the run. */
 const CUMULATIVE =
   /^(gpu_tot_(sim_|issued_)|gpgpu_n_|gpgpu_stall_|gpu_stall_|gpu_reg_bank|total dram |Warp Occupancy\[|L\w+_total_cache_(?!miss_rate)\w+$|\w+_stats_breakdown\[)/;
@@ -34,6 +38,11 @@ const SCHEDULER_STATES = {
 
 export function isCumulative(name: string): boolean {
   return CUMULATIVE.test(name);
+}
+
+/** Builds that print `kernel_stream_id` count these for each stream apart. */
+export function isOfStream(name: string): boolean {
+  return BREAKDOWN.test(name);
 }
 
 export function isPerKernel(name: string): boolean {
@@ -78,8 +87,14 @@ export function metricsOf(statistics: Statistics, machine?: Machine): Metrics {
     threadInstructions: statistics.get('gpu_sim_insn') ?? statistics.get('gpu_tot_sim_insn'),
     warpInstructions: statistics.get('gpgpu_n_tot_w_icount'),
     achievedOccupancy: productOf(statistics.get('gpu_occupancy'), 1 / 100),
-    dramBytesRead: productOf(statistics.get('total dram reads'), machine?.dramAccessBytes),
-    dramBytesWritten: productOf(statistics.get('total dram writes'), machine?.dramAccessBytes),
+    dramBytesRead: productOf(
+      statistics.get(DRAM_READS) ?? statistics.get('total dram reads'),
+      machine?.dramAccessBytes,
+    ),
+    dramBytesWritten: productOf(
+      statistics.get(DRAM_WRITES) ?? statistics.get('total dram writes'),
+      machine?.dramAccessBytes,
+    ),
     ...cacheMetrics(statistics, machine),
   };
 }

@@ -11,7 +11,7 @@ const MAX_FIELD_LINE_LENGTH = 400;
 const MAX_FIELDS = 200;
 const KEY =
   /^(Process|Workflow summary|FP [Pp]recision|Complex type|Internal loops \w+|OMP threads.*|(RanNumb|Momenta|Wavefunction) .*|Random number generation|MatrixElements compiler|HelicityComb.*|Num[A-Z]\w+.*|Total(Time|Events).*|EvtsPerSec.*|\w+EventsPerSec|(Mean|StdDev|\[Min,Max\])(Time|MatrixElem|Weight).*)$/;
-const COMMAND = /\b(?:runExe \S+|\w*check\w*\.exe) -p (\d+) (\d+) (\d+)/;
+const COMMAND = /\b(?:runExe \S+|\w*check\w*\.exe|EXECUTE G?CHECK\S*) -p (\d+) (\d+) (\d+)/;
 const HOST = /^On \S+ \[CPU: (.*?)\](?: \[GPU: (?:\d+x )?(.*)\])?/;
 /** The counters of `perf stat` are the host's, also in a GPU's run. */
 const HOST_COUNTER = /^([\d,]+) (cycles|instructions)\b/;

@@ -22,15 +22,25 @@ function quantityOf(text: string): Extra | undefined {
 
 /** What sets a run apart from its neighbours: `CPP avx2 double 2048×256`. */
 function labelOf(fields: Fields, backEnd: string | undefined): string {
-  const vectors = /'(\w+)'/.exec(fields.get('Internal loops fptype_sv') ?? '')?.[1];
+  const workflow = fields.get('Workflow summary') ?? '';
+  const vectors = (/'(\w+)'/.exec(fields.get('Internal loops fptype_sv') ?? '') ?? /^CPP.*\/(\w+)/.exec(workflow))?.[1];
+  const bridge = workflow.includes('+BRD') && 'bridge';
   const precision = fields.get('FP precision')?.split(' ')[0].toLowerCase();
   const grid = ['NumBlocksPerGrid', 'NumThreadsPerBlock'].flatMap((key) => fields.get(key) ?? []).join('×');
   const flags = [...(fields.get('Process') ?? '').matchAll(/\[(inlineHel|hardcodePARAM)=1\]/g)].map(([, flag]) => flag);
-  return [backEnd, vectors, precision, ...flags, grid].filter(Boolean).join(' ');
+  return [backEnd, vectors, precision, ...flags, bridge, grid].filter(Boolean).join(' ');
 }
 
 export function hasThroughput(fields: Fields): boolean {
   return [...fields.keys()].some((key) => THROUGHPUT.test(key));
+}
+
+function missingThroughput(fields: Fields): Diagnostic {
+  // It is printed after the full figure, so a log that has it alone was filtered and not cut.
+  const other = [...fields.keys()].find((key) => key.startsWith('EvtsPerSec[MECalcOnly]'));
+  if (!other) return { severity: 'warning', code: 'not-measured', message: 'This execution printed no throughput.' };
+  const message = `The log keeps only the throughput without transfers, which is the extra "${other}".`;
+  return { severity: 'info', code: 'calculation-only', message };
 }
 
 export function resultsOf(
@@ -46,11 +56,6 @@ export function resultsOf(
     quantity: SETTING.test(key) ? undefined : quantityOf(text),
   }));
   const eventsPerSecond = entries.find(({ key }) => THROUGHPUT.test(key))?.quantity?.value;
-  const missing: Diagnostic = {
-    severity: 'warning',
-    code: 'not-measured',
-    message: 'This execution printed no throughput.',
-  };
   return {
     format: 'madgraph',
     kind: 'measured',
@@ -60,7 +65,7 @@ export function resultsOf(
     extras: extrasOf(
       entries.flatMap(({ key, quantity }) => (quantity && !THROUGHPUT.test(key) ? [[key, quantity]] : [])),
     ),
-    diagnostics: eventsPerSecond === undefined ? [missing] : [],
+    diagnostics: eventsPerSecond === undefined ? [missingThroughput(fields)] : [],
     provenance: {
       tool: 'madgraph4gpu',
       device: backEnd === 'CPP' ? hardware.cpu : hardware.gpu,

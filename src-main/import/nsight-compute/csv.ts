@@ -92,7 +92,7 @@ class NcuTableReader implements TableReader {
     return entryOf(this.open, key, () => {
       this.closeLaunches(table.has('Metric Name') ? MAX_OPEN_LAUNCHES : 0);
       this.profile.capability ??= row.number('CC')?.toFixed(1);
-      const geometry = { grid: dim3(grid), block: dim3(block), stream: row.text('Stream') };
+      const geometry = { grid: dim3(grid), block: dim3(block), stream: row.label('Stream') };
       return new ProfiledLaunch(name, geometry, row.number('Invocations'));
     });
   }

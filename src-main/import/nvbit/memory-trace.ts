@@ -95,7 +95,7 @@ class MemoryTraceParser {
       if (header && this.record(header, this.lanes)) return;
       if (header) return this.withoutAddresses.add(this.lineNumber, header[0]);
     }
-    this.otherLine(withoutNoise(bytes.toString('utf8', start, end)));
+    for (const part of withoutNoise(bytes.toString('utf8', start, end)).split('\r')) this.otherLine(part);
   }
 
   private otherLine(line: string): void {

@@ -4,6 +4,7 @@ import { entryOf } from '../../../src-shared/collections';
 import type { Dim3 } from '../../../src-shared/kernel';
 import { dim3 } from '../launch';
 import { type Results, Skipped } from '../results';
+import { AlignedColumns } from './aligned';
 import type { LogParser } from './log';
 import { NumberStyle } from './numbers';
 
@@ -96,6 +97,11 @@ export class Row {
     return this.cells[this.table.column(column)] || undefined;
   }
 
+  /** A name that may be a number, which a spreadsheet then gives decimals. */
+  label(column: string): string | undefined {
+    return this.text(column)?.replace(/^(\d+)[.,]0$/, '$1');
+  }
+
   number(column: string): number | undefined {
     return this.numberAt(this.table.column(column));
   }
@@ -105,6 +111,9 @@ export class Row {
     return this.table.numbers.parse(text, { file: this.table.file, line: this.line }, position);
   }
 }
+
+/** `text` is for the terminal, with columns of spaces. */
+export type Layout = 'csv' | 'text';
 
 export interface TableReader {
   /** Matches the header line of each table. */
@@ -117,6 +126,7 @@ export interface TableReader {
 /** Finds a format's tables among the lines of a file. */
 export class TableParser implements LogParser {
   private table?: Table;
+  private aligned?: AlignedColumns;
   private lines: string[] = [];
   private lineNumbers: number[] = [];
   private characters = 0;
@@ -125,13 +135,15 @@ export class TableParser implements LogParser {
   constructor(
     private readonly file: string,
     private readonly reader: TableReader,
+    private readonly layout: Layout = 'csv',
   ) {}
 
   line(line: string, number: number): void {
     if (this.reader.header.test(line)) {
       this.flush();
       const delimiter = delimiterOf(line);
-      this.table = new Table(splitRows([line], delimiter)[0], delimiter, this.file);
+      if (this.layout === 'text') this.aligned = new AlignedColumns(line);
+      this.table = new Table(this.aligned?.headings ?? splitRows([line], delimiter)[0], delimiter, this.file);
     } else if (this.table && /[^\s,;|"]/.test(line)) {
       this.lines.push(line);
       this.lineNumbers.push(number);
@@ -146,9 +158,9 @@ export class TableParser implements LogParser {
   }
 
   private flush(): void {
-    const { table, lineNumbers } = this;
+    const { table, aligned, lineNumbers } = this;
     if (!table || this.lines.length === 0) return;
-    const rows = splitRows(this.lines, table.delimiter);
+    const rows = aligned ? this.lines.map((line) => aligned.split(line)) : splitRows(this.lines, table.delimiter);
     for (const cells of rows) if (cells.length > 2) cells.forEach((cell, at) => table.numbers.observe(cell, at));
     rows.forEach((cells, at) => {
       if (!this.reader.row(new Row(table, cells, lineNumbers[at]))) this.damaged.add(lineNumbers[at], this.lines[at]);

@@ -32,7 +32,13 @@ export async function scanLog(
   return { crashes: await crashes.diagnostics(), damage };
 }
 
-export async function readLog(source: Source, context: EngineContext, parser: LogParser): Promise<RunDraft[]> {
+/** `whenEmpty` is the reason for refusing a file with neither results nor a crash. */
+export async function readLog(
+  source: Source,
+  context: EngineContext,
+  parser: LogParser,
+  whenEmpty?: string,
+): Promise<RunDraft[]> {
   const faults = await scanLog(source, context, parser);
-  return draftsOf(source, parser.finish(), faults);
+  return draftsOf(source, parser.finish(), faults, whenEmpty);
 }
