@@ -67,9 +67,20 @@ export class Skipped {
 export interface Faults {
   crashes?: Diagnostic[];
   damage?: InputError;
+  /** Reported only where nothing else says that the results are partial. */
+  openLine?: Diagnostic;
 }
 
-async function draftOf(path: string, results: Results, faults: Diagnostic[]): Promise<RunDraft> {
+function isLoss({ severity }: Diagnostic): boolean {
+  return severity !== 'info';
+}
+
+export function withFaults(own: Diagnostic[] = [], { crashes = [], damage, openLine }: Faults): Diagnostic[] {
+  const all = [...crashes, ...(damage ? [cutShort(`Reading stopped early: ${damage.reason}.`)] : []), ...own];
+  return openLine && !all.some(isLoss) ? [...all, openLine] : all;
+}
+
+async function draftOf(path: string, results: Results, faults: Faults): Promise<RunDraft> {
   const demangle = await loadDemangler();
   const kernels = (results.kernels ?? []).map(({ name, displayName, metrics, ...rest }) => ({
     name,
@@ -78,12 +89,12 @@ async function draftOf(path: string, results: Results, faults: Diagnostic[]): Pr
     ...known(rest),
   }));
   const layers = results.layers ?? [];
-  const diagnostics = [...faults, ...(results.diagnostics ?? [])].map((entry) => known({ file: path, ...entry }));
+  const diagnostics = withFaults(results.diagnostics, faults).map((entry) => known({ file: path, ...entry }));
   return {
     name: runNameOf(path),
     workload: workloadOf(path),
     ...known(results),
-    status: diagnostics.some(({ severity }) => severity !== 'info') ? 'partial' : 'complete',
+    status: diagnostics.some(isLoss) ? 'partial' : 'complete',
     metrics: known({ ...totalMetrics([...kernels, ...layers]), ...withDerived(known(results.metrics ?? {})) }),
     kernels,
     layers,
@@ -96,10 +107,6 @@ async function draftOf(path: string, results: Results, faults: Diagnostic[]): Pr
 /** A file that tells of a crash and nothing else. */
 export const BARE_LOG: Results = { format: 'log', kind: 'measured' };
 
-export function faultsOf({ crashes = [], damage }: Faults): Diagnostic[] {
-  return damage ? [...crashes, cutShort(`Reading stopped early: ${damage.reason}.`)] : crashes;
-}
-
 /** A crash makes a run even where nothing came before it. */
 export async function draftsOf(
   { path }: Pick<Source, 'path'>,
@@ -109,5 +116,5 @@ export async function draftsOf(
 ): Promise<RunDraft[]> {
   if (runs.length === 0 && !faults.crashes?.length)
     throw faults.damage ?? new NoResultsError(whenEmpty, { file: path });
-  return Promise.all((runs.length > 0 ? runs : [BARE_LOG]).map((results) => draftOf(path, results, faultsOf(faults))));
+  return Promise.all((runs.length > 0 ? runs : [BARE_LOG]).map((results) => draftOf(path, results, faults)));
 }

@@ -4,9 +4,11 @@ import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { splitRows } from '../../src-main/import/text/csv';
 import { MAX_LINE_LENGTH } from '../../src-main/import/text/lines';
 import { InputError } from '../../src-shared/diagnostic';
-import { fixture, FIXTURES, importing, runOf, runsOf, tree } from './reading';
+import { countLine } from '../support/inputs';
+import { cutAt, fixture, FIXTURES, importing, runOf, runsOf, tree } from './reading';
 
 const NAMES = globSync('**/*.{log,txt,csv,json,xml}', { cwd: FIXTURES }).sort();
 
@@ -98,6 +100,32 @@ test.each(globSync('timeloop/*.yaml', { cwd: FIXTURES }))('%s is salvaged or ref
     expect(drafts.length + failures.length).toBe(1);
   });
   await fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+test.each([
+  ['opcode-hist.log', 'Pfi - #thread'],
+  ['mem-trace.log', 'TX 0x'],
+  ['madgraph.log', 'ElemValue'],
+  ['get-stats.csv', 'APPS'],
+  ['get-stats.csv', '-----,,'],
+  ['ncu-details.csv', '"'],
+  ['nvprof-summary.csv', 'ivities'],
+])('%s is partial when it is cut before %s', async (name, mark) => {
+  expect((await runsOf(cutAt(fixture(name), mark))).at(-1).status).toBe('partial');
+});
+
+test("a launch's line is cut if its running total lacks digits", async () => {
+  const log = `${countLine(0, 500)}\n${countLine(1, 500)}`;
+  expect([(await runOf(log)).status, (await runOf(log.slice(0, -1))).status]).toEqual(['complete', 'partial']);
+});
+
+test('cells are the same whether none, some or all are quoted', async () => {
+  const cell = fc.string({ unit: fc.constantFrom('a', '1', ',', '"') });
+  const property = fc.property(fc.array(fc.array(cell, { minLength: 2 })), fc.boolean(), (rows, quoted) => {
+    const lines = rows.map((row) => stringify([row], { quoted, eof: false }));
+    expect(splitRows(lines, ',')).toEqual(rows);
+  });
+  await fc.assert(property, { seed: 1 });
 });
 
 test("a tool's lines are found after much output of the program", async () => {

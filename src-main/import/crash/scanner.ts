@@ -11,8 +11,8 @@ const SCANNED_AT_EACH_END = 1000;
 const MIN_LINE_REPEATS = 3;
 /** Its backtraces are of allocations. */
 const LEAK_REPORT = 'in loss record|ERROR: LeakSanitizer';
-/** Blank lines and bare counters, which are most of a simulator's log. */
-const NO_MESSAGE = /^[\s>]{0,16}(?:[\w[\]]+ ?[=:][-\s\d.]*)?$/;
+/** Blank lines, bare counters and whole rows, which are most of a simulator's or a profiler's log. */
+const NO_MESSAGE = /^[\s>]{0,16}(?:[\w[\]]+ ?[=:][-\s\d.]*)?$|^"\d+",".*",?$/;
 /** Compilers and debuggers quote the code that would print a message. */
 const SOURCE_CODE = /printf ?\(|cerr <<|cout <<|%s/;
 

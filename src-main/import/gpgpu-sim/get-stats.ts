@@ -3,7 +3,7 @@ import { entryOf } from '../../../src-shared/collections';
 import type { Diagnostic } from '../../../src-shared/diagnostic';
 import type { EngineContext, RunDraft } from '../../engine';
 import { totalExtras } from '../extras';
-import { type Results, Skipped } from '../results';
+import { cutShort, type Results, Skipped } from '../results';
 import type { Source } from '../source';
 import { delimiterOf, numberStyleFor, splitRows } from '../text/csv';
 import { type LogParser, readLog } from '../text/log';
@@ -131,13 +131,20 @@ class GetStatsParser implements LogParser {
     }
   }
 
+  /** A block that lacks its header. */
+  isCut(): boolean {
+    return !this.header;
+  }
+
   finish(): Results[] {
     const { numbers } = this;
     const { measured = [], empty = [] } = Object.groupBy(this.jobs.values(), ({ cells }) =>
       cells.size > 0 ? 'measured' : 'empty',
     );
     const runs = numbers ? measured.map((job) => resultsOf(job, numbers)) : [];
-    for (const run of runs) run.diagnostics?.push(...this.damaged.diagnostics());
+    const isUnfinished = this.statistic !== undefined && !this.header;
+    const unfinished = isUnfinished ? [cutShort(`The file ends before the table of ${this.statistic}.`)] : [];
+    for (const run of runs) run.diagnostics?.push(...this.damaged.diagnostics(), ...unfinished);
     if (empty.length > 0) runs[0]?.diagnostics?.push(jobsWithoutValues(empty));
     return runs;
   }

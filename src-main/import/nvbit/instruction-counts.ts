@@ -1,4 +1,5 @@
 /** The output of instr_count, instr_count_bb and opcode_hist. */
+import { sum } from '../../../src-shared/collections';
 import type { Diagnostic } from '../../../src-shared/diagnostic';
 import { isKnownOpcode } from '../../../src-shared/opcodes';
 import type { EngineContext, RunDraft } from '../../engine';
@@ -62,9 +63,17 @@ class InstructionCountParser implements LogParser {
         opcodes: new Map(),
         unlisted: instructions,
       });
-    } else if (counts || (start?.index === 0 && this.isNext(line)) || (mayBeCut && /^kernel \d*[ -]*$/.test(line))) {
+    } else if (counts || this.isCutLaunch(line, start?.index, mayBeCut)) {
       this.broken.add(number, line);
     } else if (!this.takeOpcode(line)) this.preamble.line(line);
+  }
+
+  /** The running total is the line's last number. */
+  isCut(line: string): boolean | undefined {
+    const total = NVBIT_COUNTS.exec(line)?.[3];
+    if (total === undefined) return undefined;
+    const whole = String(sum(this.launches, ({ instructions }) => instructions));
+    return whole !== total && whole.startsWith(total);
   }
 
   finish(): Results[] {
@@ -84,8 +93,10 @@ class InstructionCountParser implements LogParser {
   }
 
   /** The program may print lines like `kernel 1 - done` too. */
-  private isNext(line: string): boolean {
-    return line.startsWith(`kernel ${this.launches.length} - `) || line.includes(' - #thread');
+  private isCutLaunch(line: string, start: number | undefined, isLast: boolean): boolean {
+    if (start === undefined) return isLast && /^kernel \d*[ -]*$/.test(line);
+    const isNext = line.startsWith(`kernel ${this.launches.length} - `, start);
+    return line.includes(' - #thread', start) || (isNext && (start === 0 || isLast));
   }
 
   private takeOpcode(line: string): boolean {

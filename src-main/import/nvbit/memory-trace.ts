@@ -21,6 +21,7 @@ const HEADER = `(?:grid_launch_id (\\d+) - ${OTHER_FIELDS})?CTA (\\d+),(\\d+),(\
 const CLEAN_HEADER = new RegExp(`^(?:MEMTRACE: CTX \\w+ - )?${HEADER}$`);
 /** The second form is a record that is cut within its header. */
 const ANY_HEADER = new RegExp(`${HEADER}|grid_launch_id (\\d+) `, 'g');
+const CUT_START = /^MEMT\w{0,4}(:( CT?X?( \w*( -?( [a-z_]*( \d+)?)?)?)?)?)?$/;
 
 class MemoryTraceParser {
   readonly crashes = new CrashScanner();
@@ -109,8 +110,7 @@ class MemoryTraceParser {
       const isWhole = lanes.readText(line.slice(header.index + header[0].length, headers[at + 1]?.index));
       if (!this.record(header, isWhole && header[6] ? lanes : undefined)) this.withoutAddresses.add(lineNumber, line);
     });
-    if (headers.length === 0 && /^MEMTRACE: CTX \w*( -?( [a-z_]*( \d+)?)?)?$/.test(line))
-      this.broken.add(lineNumber, line);
+    if (headers.length === 0 && CUT_START.test(line)) this.broken.add(lineNumber, line);
   }
 
   private record(header: RegExpExecArray, lanes: LaneAddresses | undefined): boolean {

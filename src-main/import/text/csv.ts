@@ -36,14 +36,27 @@ function tryParse(text: string, delimiter: string): string[][] | undefined {
   }
 }
 
+/** The tools quote no cell, or all. The library takes several times as long over such a line. */
+function splitUniform(line: string, delimiter: string): string[] | undefined {
+  if (!line.includes('"')) return line.split(delimiter);
+  const isOpen = line.endsWith(delimiter);
+  const end = line.length - (isOpen ? 2 : 1);
+  if (end < 1 || line[0] !== '"' || line[end] !== '"') return undefined;
+  const cells = line.slice(1, end).split(`"${delimiter}"`);
+  if (cells.some((cell) => cell.includes('"'))) return undefined;
+  return isOpen ? [...cells, ''] : cells;
+}
+
 /** The trimmed cells of each line. A line that ends within quotes loses its last cell. */
 export function splitRows(lines: string[], delimiter: string): string[][] {
-  const text = lines.join('\n');
-  const together = text.includes('"') ? tryParse(text, delimiter) : lines.map((line) => line.split(delimiter));
+  const uniform = lines.map((line) => splitUniform(line, delimiter));
+  const mixed = lines.filter((_, at) => !uniform[at]);
+  const together = mixed.length > 0 ? tryParse(mixed.join('\n'), delimiter) : [];
   const alone = (line: string): string[] =>
     tryParse(line, delimiter)?.[0] ?? tryParse(`${line}"`, delimiter)?.[0].slice(0, -1) ?? [];
-  const rows = together?.length === lines.length ? together : lines.map(alone);
-  return rows.map((cells) => cells.map((cell) => cell.trim()));
+  const parsed = together?.length === mixed.length ? together : mixed.map(alone);
+  let next = 0;
+  return uniform.map((cells) => (cells ?? parsed[next++]).map((cell) => cell.trim()));
 }
 
 /** `Time (%)`, `time(%)` and `TIME` are one column. */
@@ -149,6 +162,13 @@ export class TableParser implements LogParser {
       this.lineNumbers.push(number);
       if ((this.characters += line.length) > BATCH_CHARACTERS) this.flush();
     }
+  }
+
+  isCut(line: string): boolean | undefined {
+    if (!this.table || this.aligned) return undefined;
+    const { headings, delimiter } = this.table;
+    if (line.split('"').length % 2 === 0) return true;
+    return splitRows([line], delimiter)[0].length >= headings.length ? false : undefined;
   }
 
   finish(): Results[] {

@@ -3,12 +3,15 @@ import { basename } from 'node:path';
 
 import type { EngineContext, RunDraft } from '../../engine';
 import { CrashScanner } from '../crash/scanner';
-import { draftsOf, type Faults, type Results } from '../results';
+import { cutShort, draftsOf, type Faults, type Results } from '../results';
 import type { Source } from '../source';
 import { type LineVisitor, readLines } from './lines';
+import { Tail } from './tail';
 
 export interface LogParser {
   line: LineVisitor;
+  /** Of a last line with no line end. Undefined where the format cannot tell. */
+  isCut?(line: string): boolean | undefined;
   /** One entry a run; none where the file holds no results. */
   finish(): Results[];
 }
@@ -21,15 +24,20 @@ export function progressOf(source: Source, context: EngineContext): (fraction: n
 export async function scanLog(
   source: Source,
   context: EngineContext,
-  parser: Pick<LogParser, 'line'>,
+  parser: Omit<LogParser, 'finish'>,
 ): Promise<Faults> {
   const crashes = new CrashScanner();
+  const tail = new Tail();
+  let openLine: Faults['openLine'];
   const visit: LineVisitor = (line, number, mayBeCut) => {
     crashes.line(line, number);
     parser.line(line, number, mayBeCut);
+    if (!mayBeCut) tail.add(line);
+    else if (parser.isCut?.(line) ?? tail.continues(line))
+      openLine = cutShort('The file ends in the middle of a line.', number, line);
   };
   const damage = await readLines(source, visit, progressOf(source, context));
-  return { crashes: await crashes.diagnostics(), damage };
+  return { crashes: await crashes.diagnostics(), damage, openLine };
 }
 
 /** `whenEmpty` is the reason for refusing a file with neither results nor a crash. */

@@ -7,7 +7,7 @@ import type { EngineContext } from '../../engine';
 import { NoResultsError } from '../errors';
 import { TIMELOOP_FILES, type TimeloopFile } from '../marks';
 import { workloadOf } from '../naming';
-import { faultsOf } from '../results';
+import { withFaults } from '../results';
 import type { Source } from '../source';
 import { withoutNoise } from '../text/lines';
 import { scanLog } from '../text/log';
@@ -41,7 +41,7 @@ async function readPart(source: Source, kind: TimeloopFile, soFar: Part, context
   else parser = kind === 'log' ? new ConsoleParser(soFar) : kind === 'stats' ? new StatsParser() : new NestParser();
   const faults = await scanLog(source, context, parser);
   const part = parser.finish();
-  return { ...part, diagnostics: [...faultsOf(faults), ...(part.diagnostics ?? [])] };
+  return { ...part, diagnostics: withFaults(part.diagnostics, faults) };
 }
 
 function merged(soFar: Part, part: Part, file: string): Part {
