@@ -3,9 +3,9 @@ import { known } from './unknowns';
 
 /** From three numbers, or from any spelling of them: `(8, 4, 1)`, `8,4,1`, `8  4  1`. */
 export function dim3(value: unknown): Dim3 | undefined {
-  const sizes: unknown = typeof value === 'string' ? value.match(/\d+/g)?.map(Number) : value;
-  const isDim3 =
-    Array.isArray(sizes) && sizes.length === 3 && sizes.every((size) => Number.isInteger(size) && size > 0);
+  const parts: unknown = typeof value === 'string' ? value.match(/\d+/g) : value;
+  const sizes = Array.isArray(parts) ? parts.map((part: unknown) => (typeof part === 'string' ? +part : part)) : [];
+  const isDim3 = sizes.length === 3 && sizes.every((size) => Number.isInteger(size) && (size as number) > 0);
   return isDim3 ? (sizes as Dim3) : undefined;
 }
 

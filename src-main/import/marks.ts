@@ -18,13 +18,13 @@ export const NVPROF_HEADER = anyOf(
 );
 export const NSYS_HEADER = anyOf(
   header('Time ?\\(%\\)', 'Total[ _]Time(?: ?\\(.{1,4}\\))?'),
-  header('Duration ?\\(.{1,4}\\)', 'CorrId'),
+  header('Duration ?\\(.{1,4}\\)', 'Corr[ _]?Id'),
 );
 export const NVPROF_TEXT_HEADER =
   /^ {0,40}(?:(?:Type {2,9})?Time\(%\) {2,9}Time {2,9}Calls|Start {2}Duration {2,40}(?:Grid Size|Name))/m;
 export const NSYS_TEXT_HEADER =
   /^ {0,40}(?:Time ?\(%\) {2,20}Total Time|Start ?\(.{1,4}\) {2,20}Duration ?\(.{1,4}\) {2})/m;
-export const TRACER_STATS_HEADER = header('kernel[ _]mangled[ _]name', 'total_insts');
+export const TRACER_STATS_HEADER = header('kernel[ _]mangled[ _]name', 'total[ _]insts');
 export const GET_STATS_TITLE = /^[" ]{0,4}-{100}[",;|\s]{1,20000}[^",;|\s].*\s{1,8}"?(?:APPS|CFG)[" ]{0,4}[,;\t|]/im;
 
 export const NCU_LAUNCH =

@@ -82,15 +82,9 @@ class NvprofTableReader implements TableReader {
     const name = this.layout === 'text' ? written?.replace(CORRELATION_ID, '') : written;
     if (!name && row.isWhole && row.cells.every((cell) => /^[%A-Za-zμ/]{0,8}$/.test(cell))) table.units = row.cells;
     if (!name || !row.isWhole) return !this.looksLikeRow(row);
-    if (table.has('Invocations')) this.summaryRow(row, name);
-    else if (table.has('Kernel')) this.launchRow(row, name);
-    else {
-      const durationNs = measure(row, ['Time', 'Duration'])?.value;
-      const isOnGpu =
-        /^gpu/i.test(row.text('Type') ?? 'GPU') &&
-        !(table.has('Start') && !row.text('Stream') && !name.startsWith('['));
-      if (durationNs !== undefined && isOnGpu) this.runOf(table, row).add(timedKernel(row, name, durationNs));
-    }
+    if (table.has('Invocations')) return this.summaryRow(row, name) || !this.looksLikeRow(row);
+    if (!table.has('Kernel')) return this.timedRow(row, name) || !this.looksLikeRow(row);
+    this.launchRow(row, name);
     return true;
   }
 
@@ -123,6 +117,19 @@ class NvprofTableReader implements TableReader {
     return counters;
   }
 
+  private timedRow(row: Row, name: string): boolean {
+    const { table } = row;
+    const isTransfer = name.startsWith('[');
+    const isOnGpu =
+      /^gpu/i.test(row.text('Type') ?? 'GPU') && (isTransfer || !table.has('Start') || !!row.text('Stream'));
+    if (!isOnGpu) return true;
+    const durationNs = measure(row, ['Time', 'Duration'])?.value;
+    // Events of unified memory may have no duration.
+    if (durationNs === undefined) return isTransfer;
+    this.runOf(table, row).add(timedKernel(row, name, durationNs));
+    return true;
+  }
+
   private launchRow(row: Row, name: string): void {
     const { table } = row;
     const counters = this.addCounted(this.runOf(table, row), {
@@ -137,9 +144,9 @@ class NvprofTableReader implements TableReader {
     });
   }
 
-  private summaryRow(row: Row, name: string): void {
+  private summaryRow(row: Row, name: string): boolean {
     const [calls, counterName] = [row.number('Invocations'), row.text('Metric Name') ?? row.text('Event Name')];
-    if (calls === undefined || !counterName) return;
+    if (calls === undefined || !counterName) return false;
     const key = `${row.text('Device')} ${name}`;
     const counters = entryOf(this.summarised, key, () =>
       this.addCounted(this.runOf('summary', row), { name, metrics: {}, calls }),
@@ -150,6 +157,7 @@ class NvprofTableReader implements TableReader {
         counterName,
         isCount(counterName) ? { ...mean, value: row.number('Total') ?? mean.value * calls } : mean,
       );
+    return true;
   }
 }
 

@@ -8,7 +8,7 @@ import { splitRows } from '../../src-main/import/text/csv';
 import { MAX_LINE_LENGTH } from '../../src-main/import/text/lines';
 import { InputError } from '../../src-shared/diagnostic';
 import { countLine } from '../support/inputs';
-import { cutAt, fixture, FIXTURES, importing, runOf, runsOf, tree } from './reading';
+import { codesOf, cutAt, fixture, FIXTURES, importing, runOf, runsOf, tree } from './reading';
 
 const NAMES = globSync('**/*.{log,txt,csv,json,xml}', { cwd: FIXTURES }).sort();
 
@@ -112,6 +112,20 @@ test.each([
   ['nvprof-summary.csv', 'ivities'],
 ])('%s is partial when it is cut before %s', async (name, mark) => {
   expect((await runsOf(cutAt(fixture(name), mark))).at(-1).status).toBe('partial');
+});
+
+test.each([
+  ['nvprof-metrics.csv', '4,"inst_executed', '#REF!,"inst_executed'],
+  ['nvprof-summary.csv', '1.500000', '#REF!'],
+  ['nvprof-trace.csv', '3.264000', ''],
+  ['nsys-summary.csv', '12.5', '#REF!'],
+])('%s says that it left out a row with a spoilt number', async (name, from, to) => {
+  expect(codesOf(await runOf(fixture(name).replace(from, to)))).toEqual(['damaged-rows']);
+});
+
+test("a PyTorch trace's numbers may be texts", async () => {
+  const quoted = JSON.stringify(JSON.parse(fixture('kineto.json')), (_, v) => (typeof v === 'number' ? `${v}` : v));
+  expect((await runOf(quoted)).kernels).toEqual((await runOf(fixture('kineto.json'))).kernels);
 });
 
 test("a launch's line is cut if its running total lacks digits", async () => {
