@@ -8,6 +8,7 @@ import type { EngineContext } from '../engine';
 import { archiveKindOf } from './archive/kind';
 import { CRASH_LOG, type Format, type ImportResult, type Reader } from './formats';
 import { asInputError, NoResultsError, UNRECOGNISED } from './errors';
+import { executionKeyOf } from './executions';
 import { tellApart } from './naming';
 import { checkFormatName, recognise } from './recognise';
 import { openSource, type Source } from './source';
@@ -50,6 +51,7 @@ class Import {
   /** Files that are part of a run already, and the folders of their kernel lists. */
   private readonly taken = new Set<string>();
   private readonly tracedFolders = new Set<string>();
+  private readonly groupedExecutions = new Set<string>();
 
   constructor(
     private readonly context: EngineContext,
@@ -110,7 +112,9 @@ class Import {
       return;
     }
     const companions = (await reader.companions?.(source)) ?? [];
-    const isRepeat = this.repeatsKernelList(path, format, companions);
+    const isRepeat =
+      this.repeatsKernelList(path, format, companions) ||
+      (gathered && format.format === KERNEL_LIST && (await this.repeatsNeighbour(source, companions)));
     for (const taken of [path, ...companions]) this.taken.add(identityOf(taken));
     if (isRepeat) {
       this.result.passedOver.push({ path, reason: 'the kernel list beside it is of the same execution' });
@@ -127,6 +131,14 @@ class Import {
     if (format === KERNEL_LIST)
       return companions.every(isTaken) || companions.some((trace) => RAW_TRACE.test(trace) && isTaken(trace));
     return format === 'accel-sim-stats' && /^stats(\.csv|_ctx_)/.test(basename(path));
+  }
+
+  private async repeatsNeighbour(list: Source, traces: string[]): Promise<boolean> {
+    const key = await executionKeyOf(list, traces);
+    if (key === undefined) return false;
+    if (RAW_TRACE.test(traces[0])) return this.groupedExecutions.has(key);
+    this.groupedExecutions.add(key);
+    return false;
   }
 
   private async archive(source: Source, context: EngineContext): Promise<void> {

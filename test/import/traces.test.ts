@@ -1,5 +1,5 @@
 /** Kernel lists and their traces, as they lie in folders and archives. */
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { copyTrace } from '../support/inputs';
@@ -38,4 +38,19 @@ describe.each([
     ]);
     expect(drafts[0].kernels.map(({ metrics }) => metrics.warpInstructions)).toEqual(instructions);
   });
+});
+
+test.each([
+  ['the same addresses adds no run', '0x7f00', ['traces']],
+  ['other addresses is another run', '0x7e00', ['traces', 'raw']],
+])('a raw list in a neighbouring folder with %s', async (_, address, folders) => {
+  const { drafts } = await importing(
+    tree({
+      'maze/raw/kernelslist': `MemcpyHtoD,${address},64\nkernel-1.trace\n`,
+      'maze/raw/kernel-1.trace': copyTrace(2),
+      'maze/traces/kernelslist.g': 'MemcpyHtoD,0x7f00,64\nkernel-1.traceg\n',
+      'maze/traces/kernel-1.traceg': copyTrace(2),
+    }),
+  );
+  expect(drafts.map(({ provenance }) => basename(dirname(provenance.sources[0])))).toEqual(folders);
 });
