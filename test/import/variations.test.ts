@@ -123,6 +123,12 @@ test.each([
   expect(codesOf(await runOf(fixture(name).replace(from, to)))).toEqual(['damaged-rows']);
 });
 
+test('a loop nest with no last line end is whole after a loop, and cut within one', async () => {
+  const nest =
+    'DRAM [ A:8 ]\n------------\n| for M in [0:2) (Spatial-X)\n\nBuffer [ A:4 ]\n--------------\n| for K in [0:4)';
+  expect([(await runOf(nest)).status, (await runOf(nest.slice(0, -2))).status]).toEqual(['complete', 'partial']);
+});
+
 test("a PyTorch trace's numbers may be texts", async () => {
   const quoted = JSON.stringify(JSON.parse(fixture('kineto.json')), (_, v) => (typeof v === 'number' ? `${v}` : v));
   expect((await runOf(quoted)).kernels).toEqual((await runOf(fixture('kineto.json'))).kernels);

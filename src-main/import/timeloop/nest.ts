@@ -3,6 +3,7 @@ import type { NestLevel } from '../../../src-shared/accelerator';
 import { loopsIn, type Part, type PartParser } from './part';
 
 const LEVEL = /^(\S{1,200}) \[([^\]]{0,2000})\]\s*$/;
+const LAST_LINE = /(?:\)|<< Compute >>)\s*$/;
 const TILE = /([^\s:]+):(\d+)/g;
 
 export class NestParser implements PartParser {
@@ -13,6 +14,11 @@ export class NestParser implements PartParser {
     if (!name) return void this.nest.at(-1)?.loops.push(...loopsIn(line));
     const tiles = [...kept.matchAll(TILE)].map(([, tensor, size]) => [tensor, Number(size)] as const);
     this.nest.push({ name, tiles: Object.fromEntries(tiles), loops: [] });
+  }
+
+  /** A whole nest ends in a loop, or in the compute below it. */
+  isCut(line: string): boolean {
+    return !LAST_LINE.test(line);
   }
 
   finish(): Part {
