@@ -102,3 +102,14 @@ export async function openSource(path: string): Promise<Source> {
   const head = await readHead(file.pieces());
   return { ...file, head, headText: new TextDecoder().decode(head) };
 }
+
+/** The pieces of a file that is read whole, and so must be small. `what` names its kind for the message. */
+export async function* limitedPieces(file: ReadableFile, megabytes: number, what: string): AsyncGenerator<Uint8Array> {
+  let bytes = 0;
+  for await (const piece of file.pieces()) {
+    bytes += piece.length;
+    if (bytes > megabytes * 1024 * 1024)
+      throw new InputError(`${what} can be at most ${megabytes} MB`, { file: file.path });
+    yield piece;
+  }
+}

@@ -21,6 +21,8 @@ export interface StaticInstruction {
   commits?: boolean;
   /** Byte offset of an operand in the constant bank, where that is known. Kernel parameters are such operands. */
   constantOffset?: number;
+  /** The scheduling bits of a `cuobjdump -sass` listing: bits 41 to 57 of the instruction's second word. */
+  control?: number;
   line?: number;
   /** What a listing shows in place of the opcode and registers. */
   text?: string;

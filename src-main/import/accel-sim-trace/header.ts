@@ -12,6 +12,9 @@ export interface TraceHeader {
 
 const HEADER_LINE = /^\s*-([a-z_ ]+?)\s*=\s*(.*?)\s*$/i;
 const MAX_BLOCK_THREADS = 2048;
+const MAX_SHARED_BYTES = 1024 * 1024;
+const MAX_REGISTERS = 256;
+const MAX_ARCHITECTURE = 999;
 /** Keeps a warp's number within the grid exact. CUDA's own limit is far above any grid that could be traced. */
 const MAX_GRID_BLOCKS = 2 ** 46;
 
@@ -32,9 +35,7 @@ export class HeaderReader {
         name,
         grid: this.dimensions('grid dim', MAX_GRID_BLOCKS),
         block: this.dimensions('block dim', MAX_BLOCK_THREADS),
-        sharedBytes: this.number('shmem'),
-        registers: this.number('nregs'),
-        architecture: this.number('binary version'),
+        ...this.attributes(),
         stream: this.values.get('cuda stream id') ?? '0',
         sharedBase: this.number('shmem base_addr'),
         localBase: this.number('local mem base_addr'),
@@ -46,11 +47,23 @@ export class HeaderReader {
     };
   }
 
+  /** The tracer leaves these uninitialised for kernels that a library loads itself. What cannot be true is unknown. */
+  private attributes(): Pick<KernelHeader, 'sharedBytes' | 'registers' | 'architecture'> {
+    const plausible = (key: string, limit: number): number => {
+      const value = this.number(key);
+      return value >= 0 && value <= limit ? value : 0;
+    };
+    return {
+      sharedBytes: plausible('shmem', MAX_SHARED_BYTES),
+      registers: plausible('nregs', MAX_REGISTERS),
+      architecture: plausible('binary version', MAX_ARCHITECTURE),
+    };
+  }
+
   private number(key: string): number {
     const text = this.values.get(key) ?? '0';
     const value = Number(text);
-    if (!Number.isFinite(value) || value < 0)
-      throw new InputError(`the header's "-${key}" is "${text.slice(0, 40)}", not a number`);
+    if (!Number.isFinite(value)) throw new InputError(`the header's "-${key}" is "${text.slice(0, 40)}", not a number`);
     return value;
   }
 

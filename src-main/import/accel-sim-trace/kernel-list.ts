@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { InputError } from '../../../src-shared/diagnostic';
 import type { HostCopy } from '../../trace/model';
-import type { Source } from '../source';
+import { limitedPieces, type Source } from '../source';
 import { COPY, KERNEL } from './marks';
 
 export interface LaunchPlan {
@@ -15,7 +15,7 @@ export interface LaunchPlan {
 }
 
 const COMPRESSIONS = ['.xz', '.gz', '.zst'];
-const MAX_LIST_BYTES = 64 * 1024 * 1024;
+const MAX_LIST_MEGABYTES = 64;
 
 /** People compress or unpack the traces and leave the list as it was. */
 function locate(path: string): string {
@@ -23,18 +23,11 @@ function locate(path: string): string {
   return [path, plain, ...COMPRESSIONS.map((extension) => plain + extension)].find(existsSync) ?? path;
 }
 
-async function* limited(source: Source): AsyncGenerator<Uint8Array> {
-  let bytes = 0;
-  for await (const piece of source.pieces()) {
-    bytes += piece.length;
-    if (bytes > MAX_LIST_BYTES) throw new InputError('the kernel list is larger than 64 MB', { file: source.path });
-    yield piece;
-  }
-}
-
 export async function readKernelList(source: Source): Promise<LaunchPlan> {
   const plan: LaunchPlan = { path: source.path, launches: [], copies: [] };
-  for (const [index, rawLine] of (await text(limited(source))).split('\n').entries()) {
+  for (const [index, rawLine] of (await text(limitedPieces(source, MAX_LIST_MEGABYTES, 'a kernel list')))
+    .split('\n')
+    .entries()) {
     const line = rawLine.trim();
     const [, address, bytes] = COPY.exec(line) ?? [];
     if (address)

@@ -40,7 +40,7 @@ export async function readLaunches(
   plan: LaunchPlan,
   context: EngineContext,
   options: LaunchOptions = {},
-): Promise<RunDraft> {
+): Promise<RunDraft & { trace: RunTrace }> {
   const selection = new KernelSelection(options.kernels);
   const demangle = await loadDemangler();
   const kernels: Kernel[] = [];

@@ -1,0 +1,47 @@
+/** What a user should know about a simulated kernel: what could not run as traced, and what the trace left out. */
+import type { Diagnostic } from '../../src-shared/diagnostic';
+import { opcodeFamily, type OpcodeFamily } from '../../src-shared/opcodes';
+import type { KernelRun } from './kernel-run';
+
+const TRACE_GAPS: Partial<Record<OpcodeFamily, string>> = {
+  bulkCopy:
+    'before version 6, a trace has neither the size nor the global address of a bulk (TMA) copy; each such copy is timed as one trip to L2, and its traffic is not counted',
+  mbarrier:
+    'a trace has no arrival counts of mbarriers, and records their polling as it happened under the tracer; a wait lasts until the copies begun on its mbarrier have landed',
+  texture: 'a trace has no addresses of texture and surface accesses; they are timed as L1 hits',
+  clusterBarrier: 'a trace does not say which blocks form a cluster; a cluster barrier waits for its own block only',
+};
+
+export function caveatsOf({ reader, residency, stuckBarriers }: KernelRun): Diagnostic[] {
+  const { header, instructions } = reader.trace;
+  const families = new Set(instructions.map(({ opcode }) => opcodeFamily(opcode)));
+  const gaps = header.operandsComplete ? [] : [...families].flatMap((family) => TRACE_GAPS[family] ?? []);
+  if (header.registers === 0)
+    gaps.push('a trace does not give the registers of its kernel, so they limit no occupancy');
+  const diagnostics = gaps.map((message): Diagnostic => ({ severity: 'info', code: 'trace-lacks-detail', message }));
+  if (!residency.fits) {
+    diagnostics.push({
+      severity: 'warning',
+      code: 'block-does-not-fit',
+      message: `a block of ${header.name} needs more ${residency.occupancy.limit} than an SM has; it was run one block to an SM, though this GPU would refuse the launch`,
+    });
+  }
+  if (stuckBarriers.size > 0) {
+    const places = [...stuckBarriers].slice(0, 4).map(({ pc }) => `0x${pc.toString(16)}`);
+    diagnostics.push({
+      severity: 'warning',
+      code: 'barrier-never-completes',
+      message: `in ${header.name}, too few warps reach the barrier at ${places.join(', ')}; it was opened once nothing else could run`,
+      advice: 'The trace may be cut short, or be of a version that does not name its barriers.',
+    });
+  }
+  return diagnostics;
+}
+
+/** Codes that belong to one simulation, and do not pass to a run simulated from it. */
+export const SIMULATION_DIAGNOSTICS = [
+  'trace-lacks-detail',
+  'block-does-not-fit',
+  'barrier-never-completes',
+  'options-ignored',
+];

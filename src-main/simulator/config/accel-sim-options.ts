@@ -1,0 +1,78 @@
+/** The `-name value` options of `gpgpusim.config` and `trace.config`. */
+import { dirname, resolve } from 'node:path';
+import { InputError, type Place } from '../../../src-shared/diagnostic';
+import { readSmallText } from './small-text';
+
+const TOKEN = /#[^\r\n]*|"([^"]*)"|[^\s"#]+/g;
+const OPTION = /^-[a-z]/i;
+const MAX_INCLUDE_DEPTH = 8;
+const MAX_FILES = 64;
+
+export function isAccelSimConfig(text: string): boolean {
+  return /^[ \t]*-[a-z][\w:]+[ \t]+\S/im.test(text);
+}
+
+/** The last setting of an option wins. Reading one marks it as used. */
+export class AccelSimOptions {
+  private readonly options = new Map<string, { value: string; place: Place }>();
+  private readonly used = new Set<string>();
+  private files = 0;
+
+  async add(text: string, file: string, depth = 0): Promise<void> {
+    if (depth > MAX_INCLUDE_DEPTH || ++this.files > MAX_FILES) {
+      throw new InputError(`-config includes go over ${MAX_INCLUDE_DEPTH} deep or ${MAX_FILES} files`, { file });
+    }
+    let name: string | undefined;
+    let line = 1;
+    let counted = 0;
+    for (const { 0: token, 1: inQuotes, index } of text.matchAll(TOKEN)) {
+      for (; counted < index; counted++) if (text[counted] === '\n') line++;
+      if (token.startsWith('#')) continue;
+      if (OPTION.test(token)) {
+        name = token.slice(1).toLowerCase();
+        // A boolean may go without a value.
+        if (name !== 'config') this.options.set(name, { value: '1', place: { file, line } });
+        continue;
+      }
+      if (name === undefined) {
+        throw new InputError(`expected an option that starts with "-", not "${token.slice(0, 40)}"`, { file, line });
+      }
+      const value = inQuotes ?? token;
+      if (name === 'config') {
+        const included = resolve(dirname(file), value);
+        await this.add(await readSmallText(included), included, depth + 1);
+      } else this.options.set(name, { value, place: { file, line } });
+      name = undefined;
+    }
+  }
+
+  text(name: string): string | undefined {
+    this.used.add(name);
+    return this.options.get(name)?.value;
+  }
+
+  /** The first `count` numbers of a list such as `4,2` or `2048:32`. */
+  numbers(name: string, count: number): number[] | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const values = text.split(/[:,]/).map((part) => (part.trim() === '' ? NaN : Number(part)));
+    if (values.length === count && values.every(Number.isFinite)) return values;
+    return this.fail(name, count === 1 ? 'a number' : `${count} numbers`);
+  }
+
+  number(name: string): number | undefined {
+    return this.numbers(name, 1)?.[0];
+  }
+
+  placeOf(name: string): Place | undefined {
+    return this.options.get(name)?.place;
+  }
+
+  fail(name: string, expected: string): never {
+    throw new InputError(`-${name} must be ${expected}, not "${this.text(name)?.slice(0, 60)}"`, this.placeOf(name));
+  }
+
+  unused(): string[] {
+    return [...this.options.keys()].filter((name) => !this.used.has(name)).sort();
+  }
+}

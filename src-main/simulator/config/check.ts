@@ -1,0 +1,79 @@
+/** Checks keys and values against the schema, and names the nearest valid one. */
+import { closest } from 'fastest-levenshtein';
+import { InputError, type Place } from '../../../src-shared/diagnostic';
+import type { Configuration } from '../../../src-shared/run';
+import { type Gpu, MAX_SUB_CORE_WARPS, type ParameterKey, PARAMETERS } from './parameters';
+
+const KEYS = Object.keys(PARAMETERS) as ParameterKey[];
+const MAX_L1_BYTES = 1024 ** 3;
+const NUMBER = /^([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|0x[\da-f]+)\s*(?:([kmg])i?b?)?$/i;
+const TRUTH: Record<string, boolean> = {
+  true: true,
+  yes: true,
+  on: true,
+  1: true,
+  false: false,
+  no: false,
+  off: false,
+  0: false,
+};
+
+const quoted = (text: string): string => `"${text.slice(0, 60)}"`;
+
+/** The one of `names` that `text` spells in any letter case. */
+export function oneOf<Name extends string>(text: string, names: Name[], what: string, place?: Place): Name {
+  const lowered = names.map((name) => name.toLowerCase());
+  const wanted = text.trim().toLowerCase().slice(0, 100);
+  if (lowered.includes(wanted)) return names[lowered.indexOf(wanted)];
+  const nearest = names[lowered.indexOf(closest(wanted, lowered))];
+  const all = names.length <= 12 ? ` (there are ${names.join(', ')})` : '';
+  throw new InputError(`${quoted(text)} is not ${what}; the nearest is ${nearest}${all}`, place);
+}
+
+/** Sizes may be written as `64KB` or `50 MiB`; both count in 1,024s. */
+function numberOf(key: ParameterKey, text: string, place?: Place): number {
+  const { type, min = 0, max = Infinity } = PARAMETERS[key];
+  const [, digits, prefix] = NUMBER.exec(text.replaceAll('_', '')) ?? [];
+  const value = Number(digits) * (prefix ? 1024 ** ('kmg'.indexOf(prefix.toLowerCase()) + 1) : 1);
+  if (Number.isNaN(value) || (prefix && !/Bytes$|registers$/.test(key))) {
+    const comma = text.includes(',') ? '; write it with a decimal point and no thousands separator' : '';
+    throw new InputError(`${key} must be a number, not ${quoted(text)}${comma}`, place);
+  }
+  const nearest = Math.min(max, Math.max(min, type === 'integer' ? Math.round(value) : value));
+  if (nearest === value) return value;
+  const kind = type === 'integer' ? 'a whole number' : 'a number';
+  throw new InputError(`${key} must be ${kind} from ${min} to ${max}, not ${text}; the nearest is ${nearest}`, place);
+}
+
+/** Sets one parameter from what a user wrote. */
+export function assign(configuration: Configuration, name: string, value: unknown, place?: Place): void {
+  const key = oneOf(name, KEYS, 'a GPU parameter', place);
+  const { type, choices = [] } = PARAMETERS[key];
+  const text = String(value).trim();
+  if (type === 'choice') configuration[key] = oneOf(text, choices, `a value of ${key}`, place);
+  else if (type !== 'boolean') configuration[key] = numberOf(key, text, place);
+  else if (Object.hasOwn(TRUTH, text.toLowerCase())) configuration[key] = TRUTH[text.toLowerCase()];
+  else throw new InputError(`${key} must be true or false, not ${quoted(text)}`, place);
+}
+
+/** Checks what no single value shows. */
+export function checkWhole(configuration: Configuration): Gpu {
+  const missing = KEYS.filter((key) => configuration[key] === undefined);
+  if (missing.length > 0) throw new InputError(`the GPU lacks ${missing.join(', ')}`);
+  const gpu = Object.fromEntries(KEYS.map((key) => [key, configuration[key]])) as Gpu;
+  const rules: [holds: boolean, otherwise: string][] = [
+    [
+      gpu['sm.maxWarps'] <= MAX_SUB_CORE_WARPS * gpu['sm.subCores'],
+      `sm.maxWarps can be at most ${MAX_SUB_CORE_WARPS} times sm.subCores`,
+    ],
+    [[32, 64, 128].includes(gpu['dram.accessBytes']), 'dram.accessBytes must be 32, 64 or 128'],
+    [
+      2 * gpu['dram.refreshNs'] <= gpu['dram.refreshIntervalNs'],
+      'dram.refreshNs can be at most half of dram.refreshIntervalNs',
+    ],
+    [gpu['sm.count'] * gpu['l1.sizeBytes'] <= MAX_L1_BYTES, 'sm.count times l1.sizeBytes can be at most 1 GB'],
+  ];
+  const broken = rules.find(([holds]) => !holds);
+  if (broken) throw new InputError(broken[1]);
+  return gpu;
+}

@@ -1,0 +1,142 @@
+/** The schema of a GPU: every value that a preset holds and `--set` can change. Times are SM cycles unless named. */
+import type { GpuParameter } from '../../../src-shared/gpu';
+import { ADDRESS_MAPPINGS } from '../policies/address-mapping';
+import { REPLACEMENTS } from '../policies/replacement';
+import { SCHEDULERS } from '../policies/schedulers';
+
+/** `example` carries the value's type, and is never set. */
+type Parameter<Value> = Omit<GpuParameter, 'key'> & { example?: Value };
+
+/** A scheduler is given its ready warps as bits of one integer. */
+export const MAX_SUB_CORE_WARPS = 31;
+const KIB = 1024;
+const MIB = KIB * KIB;
+
+function integer(min: number, max: number, description: string): Parameter<number> {
+  return { type: 'integer', min, max, description };
+}
+
+function number(min: number, max: number, description: string): Parameter<number> {
+  return { type: 'number', min, max, description };
+}
+
+function cycles(description: string, min = 0): Parameter<number> {
+  return integer(min, 100_000, description);
+}
+
+function flag(description: string): Parameter<boolean> {
+  return { type: 'boolean', description };
+}
+
+function choice<Table extends object>(table: Table, description: string): Parameter<keyof Table & string> {
+  return { type: 'choice', choices: Object.keys(table), description };
+}
+
+const latency = (of: string): Parameter<number> => cycles(`Cycles from issue to result of ${of}`, 1);
+const interval = (of: string): Parameter<number> => integer(1, 1024, `Cycles between ${of} on a sub-core`);
+
+export const PARAMETERS = {
+  'clocks.coreMhz': number(10, 20_000, 'SM clock'),
+  'clocks.l2Mhz': number(10, 20_000, 'L2 clock'),
+  'clocks.dramMhz': number(10, 40_000, 'DRAM clock'),
+
+  'launch.coldCaches': flag('Empty every cache before each kernel, as Nsight Compute does'),
+  'launch.latency': integer(0, 1_000_000, 'Cycles that a launch takes besides running its blocks'),
+  'launch.blockInterval': number(0, 1000, 'Cycles between block launches, over the whole GPU'),
+  'launch.blockLatency': cycles("Cycles from a block's end to the start of the one that replaces it"),
+
+  'sm.count': integer(1, 2048, 'Streaming multiprocessors'),
+  'sm.clusters': integer(1, 2048, 'Clusters (GPCs), whose SMs share an instruction cache and a path to L2'),
+  'sm.subCores': integer(1, 16, 'Sub-cores of an SM; each has a warp scheduler and its own pipes'),
+  'sm.maxWarps': integer(1, 256, 'Resident warps on an SM, at most 31 a sub-core'),
+  'sm.maxBlocks': integer(1, 256, 'Resident blocks on an SM'),
+  'sm.registers': integer(1024, 4 * MIB, '32-bit registers of an SM'),
+  'sm.scheduler': choice(SCHEDULERS, 'Warp scheduler: greedy then youngest or oldest, round robin, or oldest first'),
+
+  'fp32.latency': latency('FFMA, FADD and FMUL'),
+  'fp32.interval': interval('FP32 instructions'),
+  'integer.latency': latency('integer, logic, compare and move instructions'),
+  'integer.interval': interval('integer instructions'),
+  'fp16.latency': latency('HFMA2 and its kin'),
+  'fp16.interval': interval('FP16 instructions'),
+  'fp64.latency': latency('DFMA and its kin'),
+  'fp64.interval': interval('FP64 instructions'),
+  'special.latency': latency('MUFU, conversions and bit counts'),
+  'special.interval': interval('special functions'),
+  'special.registerLatency': latency('S2R, which reads a thread or block index'),
+  'tensor.latency': latency('a 16x8x16 FP16 product; other shapes scale with their work'),
+  'tensor.fmaPerCycle': integer(16, 65_536, "Dense FP16 multiply-adds of an SM's tensor cores in a cycle"),
+  'tensor.warpShare': number(0.05, 1, 'Share of that rate which mma.sync reaches; warpgroup MMA reaches all of it'),
+  'tensor.warpgroupLatency': cycles('Cycles from the end of a warpgroup product to its result'),
+
+  'branch.predicateLatency': cycles('Cycles from a comparison to an instruction that it guards', 1),
+  'branch.latency': cycles('Cycles from a branch to the next instruction', 1),
+  'branch.takenLatency': cycles('Further cycles when the branch is taken'),
+  'branch.divergenceLatency': cycles('Further cycles to switch between the paths of a divergent warp'),
+  'barrier.latency': cycles("Cycles from a barrier's last arrival to its release", 1),
+  'barrier.interval': cycles('Cycles that an SM takes over each arrival'),
+  'fence.latency': cycles('Cycles of a GPU-wide fence, after the stores before it have landed'),
+
+  'fetch.perfect': flag('Instructions and constants never miss'),
+  'fetch.smBytes': integer(2 * KIB, 16 * MIB, 'Instruction cache of an SM'),
+  'fetch.clusterBytes': integer(2 * KIB, 64 * MIB, 'Instruction cache of a cluster'),
+  'fetch.latency': cycles("Cycles to fetch a line of code or constants from the cluster's cache"),
+  'fetch.interval': cycles('Cycles between 128-byte lines fetched by an SM'),
+  'fetch.prefetchLines': integer(0, 12, 'Lines fetched ahead of the one in use'),
+  'fetch.preloadBytes': integer(0, 64 * MIB, "Code that a launch loads into the clusters' caches"),
+  'fetch.startLatency': cycles("Cycles from a kernel's start to its first instruction"),
+  'constant.latency': latency('LDC, on a hit'),
+  'constant.startLatency': cycles("Cycles from a kernel's start until its parameters reach the clusters"),
+
+  'lsu.queueDepth': integer(1, 64, 'Memory instructions that a sub-core can queue'),
+  'lsu.passesPerCycle': integer(1, 16, 'Passes of 128 bytes through the banks of L1 and shared memory in a cycle'),
+  'lsu.interval': integer(1, 64, 'Least passes that a global or local access takes'),
+  'lsu.operandLatency': cycles('Cycles until a memory instruction has read its registers'),
+  'shared.sizeBytes': integer(0, 16 * MIB, 'Most shared memory on an SM'),
+  'shared.reservedBytes': integer(0, 64 * KIB, 'Shared memory that the system takes for each block'),
+  'shared.latency': latency('a shared load or a shuffle'),
+
+  'l1.enabled': flag('Whether L1 holds global data'),
+  'l1.sizeBytes': integer(KIB, 16 * MIB, 'L1, with shared memory if that is part of it'),
+  'l1.holdsShared': flag('Whether shared memory is carved out of L1'),
+  'l1.ways': integer(1, 1024, 'Lines in a set of L1'),
+  'l1.replacement': choice(REPLACEMENTS, 'Which line of a set L1 evicts'),
+  'l1.latency': latency('a load that hits L1'),
+  'l1.maxMisses': integer(1, 65_536, 'Lines that an SM can await from L2'),
+  'l1.maxWrites': integer(1, 65_536, 'Writes that an SM can have on their way to L2'),
+  'l1.textureLatency': cycles('Further cycles of a texture or surface access'),
+
+  'interconnect.readBytesPerCycle': number(1, 4096, 'Bytes that an SM can receive in a cycle'),
+  'interconnect.writeBytesPerCycle': number(1, 4096, 'Bytes that an SM can send in a cycle'),
+  'interconnect.clusterBytesPerCycle': number(1, 1_000_000, 'Bytes that a cluster can receive in a cycle'),
+
+  'l2.sizeBytes': integer(16 * KIB, 2048 * MIB, 'L2, over all partitions'),
+  'l2.ways': integer(1, 256, 'Lines in a set of L2'),
+  'l2.replacement': choice(REPLACEMENTS, 'Which line of a set L2 evicts'),
+  'l2.mapping': choice(ADDRESS_MAPPINGS, 'How addresses spread over L2 slices and DRAM channels'),
+  'l2.slices': integer(1, 2048, 'L2 slices, over all partitions'),
+  'l2.partitions': integer(1, 8, "Partitions; an SM asks its own, which keeps copies of the others' lines"),
+  'l2.bytesPerClock': integer(32, 1024, 'Bytes that a slice reads in an L2 clock; it writes half as many'),
+  'l2.latency': latency('a load that hits the near partition, on average'),
+  'l2.latencySpread': cycles('Range of that latency over the slices'),
+  'l2.farLatency': cycles('Further cycles to reach another partition'),
+  'l2.mergedReads': integer(1, 64, "Reads of one line by a cluster's SMs that can share a reply"),
+  'l2.atomicClocks': number(0.01, 1000, 'L2 clocks for each lane of an atomic on one address'),
+
+  'dram.channels': integer(1, 2048, 'Independent DRAM channels'),
+  'dram.bytesPerClock': number(1, 4096, 'Bytes that a channel moves in a DRAM clock'),
+  'dram.accessBytes': integer(32, 128, 'Bytes that a miss fetches at least: 32, 64 or 128'),
+  'dram.latencyNs': number(0, 50_000, 'Time that DRAM adds to an L2 miss'),
+  'dram.rowMissNs': number(0, 1000, 'Time that a channel loses for each row that it opens'),
+  'dram.refreshIntervalNs': number(100, 1_000_000, 'Time between refreshes of a channel'),
+  'dram.refreshNs': number(0, 50_000, 'Time for which a refresh stops a channel'),
+};
+
+export type ParameterKey = keyof typeof PARAMETERS;
+
+/** A whole, checked configuration. */
+export type Gpu = { [Key in ParameterKey]: NonNullable<(typeof PARAMETERS)[Key]['example']> };
+
+export function listParameters(): GpuParameter[] {
+  return Object.entries(PARAMETERS).map(([key, parameter]) => ({ key, ...parameter }));
+}

@@ -1,0 +1,41 @@
+/** A user's own GPU: `extends`, an optional `name`, and parameters, nested or with dotted keys. */
+import { isMap, isNode, isScalar, LineCounter, parseDocument, type YAMLMap } from 'yaml';
+import { InputError, type Place } from '../../../src-shared/diagnostic';
+import type { GpuDescription } from '../../../src-shared/gpu';
+import type { Configuration } from '../../../src-shared/run';
+import { assign } from './check';
+import { loadPreset } from './presets';
+
+export interface GpuFile {
+  name?: string;
+  base?: GpuDescription;
+  values: Configuration;
+}
+
+export function readGpuYaml(text: string, file: string): GpuFile {
+  const lineCounter = new LineCounter();
+  const { errors, contents } = parseDocument(text, { lineCounter, prettyErrors: false });
+  const placeAt = (offset = 0): Required<Place> => ({ file, line: lineCounter.linePos(offset).line });
+  if (errors.length > 0)
+    throw new InputError(`this is not valid YAML: ${errors[0].message}`, placeAt(errors[0].pos[0]));
+  if (!isMap(contents)) {
+    throw new InputError('expected a GPU in YAML, such as "extends: h100", or the options of a gpgpusim.config', {
+      file,
+    });
+  }
+
+  const result: GpuFile = { values: {} };
+  function read(map: YAMLMap, prefix: string): void {
+    for (const { key, value } of map.items) {
+      const name = prefix + String(key);
+      const place = placeAt(isNode(key) ? key.range?.[0] : 0);
+      if (isMap(value) && prefix === '') read(value, `${name}.`);
+      else if (!isScalar(value) || value.value === null) throw new InputError(`${name} needs a single value`, place);
+      else if (name.toLowerCase() === 'extends') result.base = loadPreset(value.toString(), place);
+      else if (name.toLowerCase() === 'name') result.name = value.toString();
+      else assign(result.values, name, value.value, place);
+    }
+  }
+  read(contents, '');
+  return result;
+}

@@ -1,0 +1,31 @@
+import type { Warp } from './warp';
+
+/** Warps gathering at one barrier. */
+export class Barrier {
+  arrived = 0;
+  /** Warps that take part, or 0 for every live warp of the block. */
+  expected = 0;
+  lastArrivalAt = 0;
+  waiting: Warp[] = [];
+}
+
+/** A thread block that is resident on an SM. */
+export class Block {
+  readonly warps: Warp[] = [];
+  liveWarps = 0;
+  /** When its last warp so far gave up its slot. */
+  endCycle: number;
+  warpCycles = 0;
+  /** By number; made on first use. */
+  readonly barriers: (Barrier | undefined)[] = [];
+  /** For each mbarrier's address, when the bulk copies that report to it have landed. */
+  mbarriers: Map<number, number> | undefined = undefined;
+
+  constructor(
+    /** In launch order. */
+    readonly number: number,
+    readonly startCycle: number,
+  ) {
+    this.endCycle = startCycle;
+  }
+}

@@ -1,0 +1,119 @@
+import { ADDRESS_BULK, ADDRESS_NONE } from '../../trace/layout';
+import type { Gpu } from '../config/parameters';
+import { NO_LINE, type Operation } from '../decode/operation';
+import { GMMA, LONG_SCOREBOARD, MEMBAR, SLEEPING, WAIT } from '../statistics/stall-table';
+import { BarrierUnit } from './barrier-unit';
+import type { CodeCache } from './code-cache';
+import type { LoadStoreUnit } from './load-store-unit';
+import type { Warp } from './warp';
+
+/** A shared address. Generic ones have the window's base above these bits. */
+const MBARRIER_BITS = 0xffffff;
+
+/** Carries out the instructions that reach beyond a sub-core. */
+export class ExecutionUnits {
+  readonly barriers: BarrierUnit;
+
+  constructor(
+    gpu: Gpu,
+    readonly lsu: LoadStoreUnit,
+    private readonly code: CodeCache,
+  ) {
+    this.barriers = new BarrierUnit(gpu);
+  }
+
+  execute(warp: Warp, operation: Operation, now: number): void {
+    const { lsu } = this;
+    const { subCore } = warp;
+    const { access } = operation;
+    if (access) {
+      let ready = lsu.access(warp, operation, access, now);
+      if (operation.kind === 'asyncCopy') {
+        // The data crosses the banks a second time, into shared memory.
+        lsu.occupy(Math.ceil(access.widthBytes / 4), now);
+        warp.copies.add(ready);
+      } else if (operation.results.length > 0) {
+        if (access.space !== 'shared') warp.loadsDoneAt = ready = Math.max(ready, warp.loadsDoneAt);
+        this.deliver(warp, operation, ready);
+      }
+      return subCore.advance(warp, now + operation.gap, WAIT);
+    }
+    switch (operation.kind) {
+      case 'constantLoad': {
+        const there = operation.constantLine === NO_LINE ? 0 : this.code.loadedConstant(operation.constantLine, now);
+        this.deliver(warp, operation, Math.max(now, there) + operation.latency);
+        break;
+      }
+      case 'shuffle':
+      case 'texture':
+        this.deliver(warp, operation, lsu.pass(warp, operation, Math.max(1, operation.operand), now));
+        break;
+      case 'barrier':
+        if (warp.mask === 0) break;
+        subCore.park(warp);
+        return this.barriers.arrive(warp, operation, Math.max(now, warp.sharedDoneAt), true);
+      case 'arrive':
+        if (warp.mask !== 0) this.barriers.arrive(warp, operation, now, false);
+        break;
+      default:
+        if (warp.mask !== 0) return this.executeAsync(warp, operation, now);
+    }
+    subCore.advance(warp, now + operation.gap, WAIT);
+  }
+
+  private executeAsync(warp: Warp, operation: Operation, now: number): void {
+    const { lsu } = this;
+    const hold = (until: number, reason: number): void =>
+      warp.subCore.advance(warp, Math.max(until, now + operation.gap), until > now + operation.gap ? reason : WAIT);
+    switch (operation.kind) {
+      case 'warpgroupProduct': {
+        const end = Math.max(now + operation.interval, lsu.occupy(operation.operand, now) + operation.operand);
+        warp.subCore.occupyPipe(operation.pipe, end);
+        warp.products.add(end + operation.latency);
+        if (operation.count === 1) warp.products.commit();
+        break;
+      }
+      case 'awaitProducts':
+        warp.products.commitIfOpen();
+        return hold(warp.products.allButDoneAt(operation.operand), GMMA);
+      case 'commitCopies':
+        warp.copies.commit();
+        break;
+      case 'awaitCopies':
+        return hold(warp.copies.allButDoneAt(operation.operand), LONG_SCOREBOARD);
+      case 'bulkCopy':
+        this.startBulkCopy(warp, operation, now);
+        break;
+      case 'expectBytes':
+        warp.mbarrier = mbarrierOf(warp);
+        this.deliver(warp, operation, lsu.pass(warp, operation, 1, now));
+        break;
+      case 'awaitMbarrier':
+        this.deliver(warp, operation, lsu.pass(warp, operation, 1, now));
+        return hold(warp.block.mbarriers?.get(mbarrierOf(warp)) ?? 0, SLEEPING);
+      case 'fence':
+        if (!operation.bypasses) return hold(warp.drainedAt, MEMBAR);
+        return hold(Math.max(now, warp.writesDoneAt, warp.drainedAt) + operation.latency, MEMBAR);
+      case 'sleep':
+        return hold(now + operation.latency, SLEEPING);
+    }
+    hold(0, WAIT);
+  }
+
+  private startBulkCopy(warp: Warp, operation: Operation, now: number): void {
+    const done = this.lsu.bulkCopy(warp, operation, now);
+    if (operation.bypasses) return warp.copies.add(done);
+    const mbarrier = warp.addressForm === ADDRESS_BULK ? mbarrierOf(warp) : warp.mbarrier;
+    const mbarriers = (warp.block.mbarriers ??= new Map<number, number>());
+    mbarriers.set(mbarrier, Math.max(done, mbarriers.get(mbarrier) ?? 0));
+  }
+
+  private deliver(warp: Warp, operation: Operation, ready: number): void {
+    warp.reserve(operation.results, ready, operation.origin);
+    if (ready > warp.drainedAt) warp.drainedAt = ready;
+  }
+}
+
+function mbarrierOf(warp: Warp): number {
+  return warp.addressForm === ADDRESS_NONE ? 0 : warp.words[warp.addressAt] & MBARRIER_BITS;
+}

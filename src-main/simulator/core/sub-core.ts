@@ -1,0 +1,259 @@
+import { type Gpu, MAX_SUB_CORE_WARPS } from '../config/parameters';
+import { FROM_LONG, FROM_SHORT, NO_LINE, type Operation, PIPE_COUNT, PIPES } from '../decode/operation';
+import { Ring } from '../memory/ring';
+import { SCHEDULERS, type WarpScheduler } from '../policies/schedulers';
+import {
+  BRANCH_RESOLVING,
+  DRAIN,
+  IMC_MISS,
+  LONG_SCOREBOARD,
+  NO_INSTRUCTION,
+  NOT_SELECTED,
+  SELECTED,
+  SHORT_SCOREBOARD,
+  WAIT,
+} from '../statistics/stall-table';
+import { NEVER } from '../time';
+import type { CodeCache } from './code-cache';
+import type { Warp } from './warp';
+
+/** What a sub-core needs of its SM. */
+export interface SharedUnits {
+  readonly code: CodeCache;
+  /** Runs an instruction that `isShared`, and then has the warp `advance` or `park`. */
+  execute(warp: Warp, operation: Operation, now: number): void;
+  retire(warp: Warp, endCycle: number): void;
+}
+
+const NONE = -1;
+/** No barrier is released sooner than this after the arrival that completes it. */
+const RUN_AHEAD_CYCLES = 12;
+/** Instructions are 16 bytes apart, or 8 with a gap for scheduling words before Volta. */
+const NEXT_PC_BYTES = 16;
+
+/**
+ * One warp scheduler with its pipes. It never steps through idle cycles: each warp's earliest issue is worked out when
+ * the warp reaches an instruction, and the clock jumps to the first of them.
+ */
+export class SubCore {
+  /** Nothing issues before this cycle. */
+  nextCycle = NEVER;
+  /** The cycle after the last issue. */
+  freeAt = 0;
+  issued = 0;
+  operations: Operation[] = [];
+  /** By rank, as are the next two. */
+  private readonly warps: Warp[] = [];
+  private readonly readyAt = new Int32Array(MAX_SUB_CORE_WARPS);
+  private readonly pipeOf = new Uint8Array(MAX_SUB_CORE_WARPS);
+  private readonly pipeFreeAt = new Int32Array(PIPE_COUNT);
+  private readonly sharedQueue: Ring;
+  private readonly globalQueue: Ring;
+  private last = NONE;
+  /** A warp that was chosen for `nextCycle`, and has to wait for the other sub-cores to get there. */
+  private chosen = NONE;
+  private parked = 0;
+  private readonly scheduler: WarpScheduler;
+  private readonly guardDelay: number;
+  private readonly takenLatency: number;
+  private readonly divergenceLatency: number;
+
+  constructor(
+    gpu: Gpu,
+    private readonly sm: SharedUnits,
+  ) {
+    this.scheduler = SCHEDULERS[gpu['sm.scheduler']];
+    this.sharedQueue = new Ring(gpu['lsu.queueDepth']);
+    this.globalQueue = new Ring(gpu['lsu.queueDepth']);
+    this.guardDelay = Math.max(0, gpu['branch.predicateLatency'] - gpu['integer.latency']);
+    this.takenLatency = gpu['branch.takenLatency'];
+    this.divergenceLatency = gpu['branch.divergenceLatency'];
+  }
+
+  beginKernel(operations: Operation[]): void {
+    this.operations = operations;
+    this.pipeFreeAt.fill(0);
+    this.sharedQueue.clear();
+    this.globalQueue.clear();
+    this.freeAt = this.issued = 0;
+    this.last = NONE;
+  }
+
+  admit(warp: Warp): void {
+    warp.rank = this.warps.push(warp) - 1;
+    this.advance(warp, warp.chargedUntil, WAIT);
+    this.wake(warp);
+  }
+
+  /**
+   * Issues until `end`. The other sub-cores have reached `othersAt`: beyond it, only instructions that cannot
+   * affect them, or be affected by them, may issue.
+   */
+  run(othersAt: number, end: number): void {
+    const { warps, readyAt, pipeOf, pipeFreeAt, scheduler } = this;
+    let now = this.nextCycle;
+    let rank = this.chosen;
+    for (; ; rank = NONE) {
+      if (rank === NONE) {
+        rank = this.last;
+        if (!scheduler.greedy || rank === NONE || readyAt[rank] > now || pipeFreeAt[pipeOf[rank]] > now) {
+          let earliest = NEVER;
+          let ready = 0;
+          for (let i = 0; i < warps.length; i++) {
+            const at = Math.max(readyAt[i], pipeFreeAt[pipeOf[i]], now);
+            if (at < earliest) {
+              earliest = at;
+              ready = 1 << i;
+            } else if (at === earliest) ready |= 1 << i;
+          }
+          now = earliest;
+          if (now === NEVER) {
+            rank = NONE;
+            break;
+          }
+          rank = scheduler.pick(ready, this.last);
+        }
+      }
+      if (now >= end) break;
+      const warp = warps[rank];
+      if (now > othersAt && (warp.operation.isShared || (this.parked > 0 && now > othersAt + RUN_AHEAD_CYCLES))) break;
+      this.last = rank;
+      this.issue(warp, now);
+      now++;
+    }
+    this.chosen = rank;
+    this.nextCycle = now;
+  }
+
+  /** The queue of an instruction's pipe keeps it until `leaveAt`. */
+  enqueue(operation: Operation, leaveAt: number): void {
+    const { pipe } = operation;
+    const queue = pipe === PIPES.shared ? this.sharedQueue : this.globalQueue;
+    queue.push(leaveAt);
+    this.occupyPipe(pipe, queue.roomAt);
+  }
+
+  occupyPipe(pipe: number, until: number): void {
+    if (this.pipeFreeAt[pipe] < until) this.pipeFreeAt[pipe] = until;
+  }
+
+  /** The warp waits until another resumes it. */
+  park(warp: Warp): void {
+    this.readyAt[warp.rank] = NEVER;
+    this.parked++;
+  }
+
+  resume(warp: Warp, heldUntil: number, reason: number): void {
+    this.parked--;
+    this.advance(warp, heldUntil, reason);
+    this.wake(warp);
+  }
+
+  /**
+   * Moves a warp to its next instruction, and works out when that can issue. Each cycle until then is charged to the
+   * instruction, under the first reason that holds. The instruction before may hold the warp for a `reason` of its own.
+   */
+  advance(warp: Warp, heldUntil: number, reason: number): void {
+    const previous = warp.operation;
+    const previousMask = warp.mask;
+    if (!warp.next()) return this.retire(warp, heldUntil, reason);
+    const operation = this.operations[warp.index];
+    const { stalls, awaits } = operation;
+    const { scoreboard } = warp;
+    let at = warp.chargedUntil;
+
+    if (heldUntil > at) {
+      stalls[reason] += heldUntil - at;
+      at = heldUntil;
+    }
+    if (previous.kind === 'branch') {
+      const cycles = this.branchCycles(previous, previousMask, warp.lanes, operation);
+      stalls[BRANCH_RESOLVING] += cycles;
+      at += cycles;
+    } else if (previousMask !== 0) warp.lanes = previousMask;
+
+    if (operation.codeLine !== warp.codeLine) {
+      warp.codeLine = operation.codeLine;
+      const fetched = this.sm.code.instruction(operation.codeLine, at);
+      if (fetched > at) {
+        stalls[NO_INSTRUCTION] += fetched - at;
+        at = fetched;
+      }
+    }
+
+    let latest = operation.guard === 0 ? 0 : scoreboard[operation.guard] + (this.guardDelay << 2);
+    for (let i = 0; i < awaits.length; i++) latest = Math.max(latest, scoreboard[awaits[i]]);
+    if (latest >> 2 >= at) {
+      const origin = latest & 3;
+      const ready = (latest >> 2) + (origin < FROM_SHORT && origin !== operation.origin ? 1 : 0);
+      stalls[origin === FROM_LONG ? LONG_SCOREBOARD : origin === FROM_SHORT ? SHORT_SCOREBOARD : WAIT] += ready - at;
+      at = ready;
+    }
+
+    if (operation.constantLine !== NO_LINE && operation.kind !== 'constantLoad') {
+      const fetched = this.sm.code.operand(operation.constantLine, at);
+      if (fetched > at) {
+        stalls[IMC_MISS] += fetched - at;
+        at = fetched;
+      }
+    }
+
+    warp.operation = operation;
+    warp.chargedUntil = this.readyAt[warp.rank] = at;
+    this.pipeOf[warp.rank] = operation.pipe;
+  }
+
+  private issue(warp: Warp, now: number): void {
+    const { operation, chargedUntil } = warp;
+    const { stalls, pipe } = operation;
+    if (now > chargedUntil) {
+      // A pipe that takes an instruction every cycle is never what a warp waits for.
+      const throttled = operation.interval > 1 ? Math.max(0, this.pipeFreeAt[pipe] - chargedUntil) : 0;
+      stalls[operation.throttle] += throttled;
+      stalls[NOT_SELECTED] += now - chargedUntil - throttled;
+    }
+    stalls[SELECTED]++;
+    this.issued++;
+    this.pipeFreeAt[pipe] = now + operation.interval;
+    this.freeAt = warp.chargedUntil = now + 1;
+    if (operation.isShared) return this.sm.execute(warp, operation, now);
+    if (warp.mask !== 0) warp.reserve(operation.results, now + operation.latency, operation.origin);
+    this.advance(warp, now + operation.gap, WAIT);
+  }
+
+  /** A trace gives a branch the mask of the lanes that take it, and runs the paths of a divergent warp in turn. */
+  private branchCycles(branch: Operation, mask: number, lanes: number, next: Operation): number {
+    const jumps = next.pc <= branch.pc || next.pc > branch.pc + NEXT_PC_BYTES;
+    const endsPath = branch.operand === 1;
+    const diverges = endsPath ? jumps : mask !== 0 && (lanes & ~mask) !== 0;
+    return (jumps ? this.takenLatency : 0) + (diverges ? this.divergenceLatency : 0);
+  }
+
+  private wake(warp: Warp): void {
+    if (warp.rank === NONE) return;
+    const at = Math.max(this.readyAt[warp.rank], this.freeAt);
+    if (at > this.nextCycle) return;
+    this.nextCycle = at;
+    this.chosen = NONE;
+  }
+
+  private retire(warp: Warp, heldUntil: number, reason: number): void {
+    const { warps, readyAt, pipeOf } = this;
+    const { rank, operation, chargedUntil } = warp;
+    const held = Math.max(chargedUntil, heldUntil);
+    const end = Math.max(held, warp.drainedAt);
+    operation.stalls[reason] += held - chargedUntil;
+    operation.stalls[DRAIN] += end - held;
+    for (let i = rank + 1; i < warps.length; i++) {
+      warps[i - 1] = warps[i];
+      warps[i - 1].rank = i - 1;
+      readyAt[i - 1] = readyAt[i];
+      pipeOf[i - 1] = pipeOf[i];
+    }
+    warps.pop();
+    warp.rank = NONE;
+    if (this.last >= rank) this.last--;
+    if (this.chosen > rank) this.chosen--;
+    this.sm.retire(warp, end);
+  }
+}

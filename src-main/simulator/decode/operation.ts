@@ -1,0 +1,92 @@
+import type { MemoryAccess } from '../../trace/memory-access';
+import { emptyStallRow, MATH_THROTTLE } from '../statistics/stall-table';
+
+/** A sub-core's issue ports. */
+export const PIPES = {
+  none: 0,
+  fp32: 1,
+  multiply: 2,
+  integer: 3,
+  fp16: 4,
+  fp64: 5,
+  special: 6,
+  tensor: 7,
+  uniform: 8,
+  constant: 9,
+  branch: 10,
+  /** The queue of shared-memory instructions and shuffles. */
+  shared: 11,
+  /** The queue of global, local and texture instructions. */
+  global: 12,
+};
+export const PIPE_COUNT = Object.keys(PIPES).length;
+
+/** A scoreboard entry is a cycle times 4, plus one of these for where the value comes from. */
+export const FROM_ALU = 0;
+export const FROM_FMA = 1;
+export const FROM_SHORT = 2;
+export const FROM_LONG = 3;
+
+export const NO_LINE = -1;
+
+/** What the SM does with an instruction. `arithmetic` and `branch` involve nothing outside the sub-core. */
+export type OperationKind =
+  | 'arithmetic'
+  | 'branch'
+  | 'constantLoad'
+  | 'memory'
+  | 'shuffle'
+  | 'asyncCopy'
+  | 'texture'
+  | 'bulkCopy'
+  | 'warpgroupProduct'
+  | 'awaitProducts'
+  | 'commitCopies'
+  | 'awaitCopies'
+  | 'barrier'
+  | 'arrive'
+  | 'expectBytes'
+  | 'awaitMbarrier'
+  | 'fence'
+  | 'sleep';
+
+/** A static instruction, decoded for one GPU. */
+export class Operation {
+  kind: OperationKind = 'arithmetic';
+  /** Whether it uses something that the SM's sub-cores share, and so must run in order with theirs. */
+  isShared = false;
+  pc = 0;
+  pipe = PIPES.none;
+  /** Cycles for which it holds the pipe. */
+  interval = 1;
+  /** The stall reason of a warp that waits for the pipe. */
+  throttle = MATH_THROTTLE;
+  latency = 1;
+  /** Least cycles until the warp's next instruction. */
+  gap = 1;
+  /** `FROM_ALU` and so on. A result takes one cycle more to reach another pipe than its own. */
+  origin = FROM_ALU;
+
+  /** Scoreboard slots that must be ready before it issues. */
+  awaits: number[] = [];
+  /** Slots that its result makes ready. */
+  results: number[] = [];
+  /** Slots that are ready once it has read its operands, which memory instructions do late. */
+  holds: number[] = [];
+  /** The slot of a predicate that guards it, or 0. */
+  guard = 0;
+
+  /** The 128-byte line of its code, and the 64-byte line of the constant that it reads. */
+  codeLine = 0;
+  constantLine = NO_LINE;
+
+  access: MemoryAccess | undefined = undefined;
+  /** Global loads: leave L1 out. Bulk copies: write to global memory. */
+  bypasses = false;
+  /** Barriers: which one. Groups: how many may stay pending. Warpgroup products: passes through shared memory. */
+  operand = 0;
+  /** Barriers: warps that take part, or 0 for all. Warpgroup products: 1 if it closes a group. */
+  count = 0;
+
+  readonly stalls = emptyStallRow();
+}

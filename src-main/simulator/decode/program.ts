@@ -1,0 +1,99 @@
+import { opcodeFamily } from '../../../src-shared/opcodes';
+import { REGISTERS, type KernelTrace, type StaticInstruction } from '../../trace/model';
+import type { Gpu } from '../config/parameters';
+import { LAST_PREDICATE, operandsOf } from './operands';
+import { FROM_SHORT, NO_LINE, Operation } from './operation';
+import { timingOf } from './timing';
+
+export const CODE_LINE_BYTES = 128;
+/** Code beyond 32 MB shares lines with earlier code. */
+const CODE_LINE_BITS = 0x3ffff;
+export const CONSTANT_LINES = 1024;
+const CONSTANT_LINE_BYTES = 64;
+/** Where the driver puts the launch's dimensions, and the kernel's parameters. */
+const GUESSED_CONSTANT_LINES = [0, 8];
+
+/** The six dependence counters of the control bits are numbered after the registers. */
+const FIRST_COUNTER = REGISTERS.COUNT + 1;
+const NO_COUNTER = 7;
+
+/**
+ * A kernel's static table, decoded. A trace may still be growing, so an instruction's decoding depends on earlier
+ * ones alone: results are then the same however the table arrives.
+ */
+export class Program {
+  readonly operations: Operation[] = [];
+  /** A register has two scoreboard slots: when it can be read, and when it can be written. Slot 0 is always ready. */
+  slotCount = 2;
+  codeLines = 0;
+  private readonly slots = new Map<number, number>();
+  private readonly constantReads = { constantLoad: 0, uniformConstant: 0 };
+
+  constructor(
+    private readonly trace: KernelTrace,
+    private readonly gpu: Gpu,
+  ) {}
+
+  /** Decodes what the trace has gained. */
+  update(): void {
+    const { operations, trace } = this;
+    while (operations.length < trace.instructions.length) {
+      operations.push(this.decode(trace.instructions[operations.length]));
+    }
+  }
+
+  private decode(instruction: StaticInstruction): Operation {
+    const operation = Object.assign(new Operation(), timingOf(instruction, this.gpu));
+    operation.isShared = operation.kind !== 'arithmetic' && operation.kind !== 'branch';
+    operation.pc = instruction.pc | 0;
+    operation.codeLine = (instruction.pc / CODE_LINE_BYTES) & CODE_LINE_BITS;
+    operation.constantLine = this.constantLineOf(instruction);
+    this.codeLines = Math.max(this.codeLines, operation.codeLine + 1);
+    if (instruction.control === undefined) this.followRegisters(operation, instruction);
+    else this.followControlBits(operation, instruction.control);
+    return operation;
+  }
+
+  private followRegisters(operation: Operation, instruction: StaticInstruction): void {
+    const { reads, writes, guard } = operandsOf(instruction, this.trace.header.operandsComplete);
+    const readable = (register: number): number => this.slotOf(register);
+    const writable = (register: number): number => this.slotOf(register) + 1;
+    // A warpgroup product accumulates in the tensor cores, and is awaited by its group.
+    const isProduct = operation.kind === 'warpgroupProduct';
+    const sources = isProduct ? reads.filter((register) => !writes.includes(register)) : reads;
+    const overwritten = isProduct ? [] : writes.filter((register) => register !== LAST_PREDICATE);
+    operation.awaits = [...new Set([...sources.map(readable), ...overwritten.map(writable)])];
+    if (guard !== undefined) operation.guard = readable(guard);
+    if (isProduct) return;
+    const isLate = operation.origin >= FROM_SHORT;
+    operation.results = isLate ? [...writes.map(readable), ...overwritten.map(writable)] : writes.map(readable);
+    if (operation.access) operation.holds = reads.filter((register) => register < REGISTERS.ZERO).map(writable);
+  }
+
+  /** The compiler has worked out fixed latencies, and hardware checks nothing but its counters. */
+  private followControlBits(operation: Operation, control: number): void {
+    const counter = (number: number): number[] => (number === NO_COUNTER ? [] : [this.slotOf(FIRST_COUNTER + number)]);
+    operation.gap = Math.max(1, control & 15);
+    operation.results = counter((control >> 5) & 7);
+    operation.holds = counter((control >> 8) & 7);
+    operation.awaits = [0, 1, 2, 3, 4, 5].filter((number) => (control >> (11 + number)) & 1).flatMap(counter);
+    if (operation.results.length > 0) operation.origin = Math.max(operation.origin, FROM_SHORT);
+  }
+
+  private slotOf(register: number): number {
+    let slot = this.slots.get(register);
+    if (slot === undefined) {
+      this.slots.set(register, (slot = this.slotCount));
+      this.slotCount += 2;
+    }
+    return slot;
+  }
+
+  /** Traces give no constant addresses. Kernels read the launch's dimensions first, and then their parameters. */
+  private constantLineOf({ opcode, constantOffset, control }: StaticInstruction): number {
+    if (constantOffset !== undefined) return (constantOffset / CONSTANT_LINE_BYTES) & (CONSTANT_LINES - 1);
+    const family = opcodeFamily(opcode);
+    if (family !== 'constantLoad' && (family !== 'uniformConstant' || control !== undefined)) return NO_LINE;
+    return GUESSED_CONSTANT_LINES[Math.min(this.constantReads[family]++, GUESSED_CONSTANT_LINES.length - 1)];
+  }
+}

@@ -1,0 +1,201 @@
+/** Where each family of opcodes runs, and for how long. */
+import { mnemonicOf, opcodeFamily } from '../../../src-shared/opcodes';
+import { matrixMultiplyAdds, matrixShapeOf } from '../../trace/arithmetic';
+import { memoryAccessOf } from '../../trace/memory-access';
+import type { StaticInstruction } from '../../trace/model';
+import type { Gpu } from '../config/parameters';
+import { LG_THROTTLE, MIO_THROTTLE, TEX_THROTTLE } from '../statistics/stall-table';
+import { FROM_FMA, FROM_LONG, FROM_SHORT, type Operation, type OperationKind, PIPES } from './operation';
+
+type Timing = Partial<Operation>;
+
+/** Hardware has 16 barriers. Those that a trace names only by their size, and the cluster's, are numbered above. */
+const SIZED_BARRIERS = 16;
+const CLUSTER_BARRIER = SIZED_BARRIERS + 65;
+export const BARRIER_COUNT = CLUSTER_BARRIER + 1;
+
+const FP16_PRODUCT = 16 * 8 * 16;
+const SHARED_BYTES_PER_PASS = 128;
+const MAX_SLEEP_NS = 1_000_000;
+
+function unit(gpu: Gpu, name: 'fp32' | 'integer' | 'fp16' | 'fp64' | 'special'): Timing {
+  return { pipe: PIPES[name], latency: gpu[`${name}.latency`], interval: gpu[`${name}.interval`] };
+}
+
+/** IMAD runs on FP32 lanes: on all of them where there are 16 a sub-core, and on half where there are 32. */
+function multiply(gpu: Gpu, opcode: string): Timing {
+  const passes = /\.(WIDE|HI)/.test(opcode) ? 2 : 1;
+  return {
+    pipe: gpu['fp32.interval'] > 1 ? PIPES.fp32 : PIPES.multiply,
+    latency: gpu['integer.latency'] + passes - 1,
+    interval: gpu['integer.interval'] * passes,
+    origin: FROM_FMA,
+  };
+}
+
+/** Cycles for which a product holds a sub-core's tensor core at its full rate. */
+function tensorCycles(gpu: Gpu, multiplyAdds: number, inputBits: number): number {
+  return (multiplyAdds * (inputBits / 16) * gpu['sm.subCores']) / gpu['tensor.fmaPerCycle'];
+}
+
+function productCycles(gpu: Gpu, opcode: string): number {
+  const { inputBits, sparse } = matrixShapeOf(opcode);
+  // FP64 runs at a sixteenth of FP16's rate, not at the quarter that its width suggests.
+  return tensorCycles(gpu, matrixMultiplyAdds(opcode) / (sparse ? 2 : 1), inputBits === 64 ? 680 : inputBits);
+}
+
+function warpProduct(gpu: Gpu, opcode: string): Timing {
+  const interval = Math.max(1, Math.round(productCycles(gpu, opcode) / gpu['tensor.warpShare']));
+  const work = Math.min(2, productCycles(gpu, opcode) / tensorCycles(gpu, FP16_PRODUCT, 16));
+  const latency = Math.round((gpu['tensor.latency'] * (2 + 3 * Math.min(1, work))) / 5);
+  return { pipe: PIPES.tensor, interval, latency: Math.max(latency, interval + 2) };
+}
+
+/** B comes from shared memory, and so does A unless registers are named for it. Each warp reads a quarter. */
+function warpgroupProduct(gpu: Gpu, { opcode, sources, destinations, commits }: StaticInstruction): Timing {
+  const { m, n, k, inputBits } = matrixShapeOf(opcode);
+  const rows = sources.some((register) => register < 255 && !destinations.includes(register)) ? n : m + n;
+  return {
+    kind: 'warpgroupProduct',
+    pipe: PIPES.tensor,
+    interval: Math.max(1, Math.round(productCycles(gpu, opcode))),
+    latency: gpu['tensor.warpgroupLatency'],
+    operand: Math.ceil((rows * k * inputBits) / 8 / 4 / SHARED_BYTES_PER_PASS),
+    count: commits ? 1 : 0,
+  };
+}
+
+function inSharedQueue(gpu: Gpu, kind: OperationKind): Timing {
+  const latency = gpu['shared.latency'];
+  return { kind, pipe: PIPES.shared, interval: 2, throttle: MIO_THROTTLE, origin: FROM_SHORT, latency };
+}
+
+function inGlobalQueue(gpu: Gpu, kind: OperationKind): Timing {
+  const latency = gpu['l1.latency'];
+  return { kind, pipe: PIPES.global, interval: 4, throttle: LG_THROTTLE, origin: FROM_LONG, latency };
+}
+
+function memory(gpu: Gpu, opcode: string, kind: OperationKind): Timing {
+  const access = memoryAccessOf(opcode);
+  const queue = access?.space === 'shared' ? inSharedQueue : inGlobalQueue;
+  return { ...queue(gpu, kind), access, bypasses: /\.(BYPASS|GPU|SYS|CG|CV)\b/.test(opcode) && !isPlainVolta(opcode) };
+}
+
+/** Volta and Turing mark every ordinary load `.SYS`. Only a strong one must see other SMs' writes. */
+function isPlainVolta(opcode: string): boolean {
+  return opcode.includes('.SYS') && !opcode.includes('.STRONG');
+}
+
+function barrier({ opcode, barrier: { id, threads } = { id: 0 } }: StaticInstruction): Timing {
+  const warps = Math.min(64, Math.ceil((threads ?? 0) / 32));
+  return {
+    kind: opcode.includes('.ARV') ? 'arrive' : 'barrier',
+    operand: id < 0 ? SIZED_BARRIERS + warps : id % SIZED_BARRIERS,
+    count: warps,
+  };
+}
+
+function mbarrier(gpu: Gpu, opcode: string): Timing {
+  const kind = /TRYWAIT|PHASECHK/.test(opcode)
+    ? 'awaitMbarrier'
+    : opcode.includes('ARRIVE')
+      ? 'expectBytes'
+      : 'shuffle';
+  return { ...inSharedQueue(gpu, kind), operand: 1 };
+}
+
+export function timingOf(instruction: StaticInstruction, gpu: Gpu): Timing {
+  const { opcode, immediate = 0 } = instruction;
+  const family = opcodeFamily(opcode);
+  const branch: Timing = { kind: 'branch', pipe: PIPES.branch, interval: 2, gap: gpu['branch.latency'] };
+  switch (family) {
+    case 'fp32':
+      return { ...unit(gpu, 'fp32'), origin: FROM_FMA };
+    case 'fp32Compare':
+    case 'integer':
+    case 'pack':
+    case 'move':
+      return unit(gpu, 'integer');
+    case 'multiply':
+      return multiply(gpu, opcode);
+    case 'fp16':
+    case 'fp64':
+      return unit(gpu, family);
+    case 'convert':
+    case 'special':
+    case 'bitCount': {
+      const slowest = opcode.includes('F64') ? Math.max(gpu['special.interval'], gpu['fp64.interval']) : 0;
+      const latency = gpu['special.latency'] + (slowest ? 2 : 0);
+      return { ...unit(gpu, 'special'), latency, ...(slowest > 0 && { interval: slowest }), origin: FROM_SHORT };
+    }
+    case 'readSpecial':
+      return { pipe: PIPES.constant, interval: 4, latency: gpu['special.registerLatency'], origin: FROM_SHORT };
+    case 'constantLoad':
+      return {
+        kind: 'constantLoad',
+        pipe: PIPES.constant,
+        interval: 4,
+        throttle: MIO_THROTTLE,
+        latency: gpu['constant.latency'],
+        origin: FROM_SHORT,
+      };
+    case 'uniform':
+    case 'uniformConstant':
+      return { pipe: PIPES.uniform, interval: 2, latency: gpu['integer.latency'] };
+    case 'tensor':
+      return warpProduct(gpu, opcode);
+    case 'warpgroupTensor':
+      return warpgroupProduct(gpu, instruction);
+    case 'warpgroupSync':
+      return opcode.includes('DEPBAR') ? { kind: 'awaitProducts', operand: immediate } : {};
+    case 'shuffle': {
+      const passes = /^C?REDUX|^MATCH/.test(opcode) ? 2 : 1;
+      return { ...inSharedQueue(gpu, 'shuffle'), operand: passes, latency: passes * gpu['shared.latency'] + 1 };
+    }
+    case 'globalLoad':
+    case 'globalStore':
+    case 'genericLoad':
+    case 'genericStore':
+    case 'atomic':
+    case 'reduction':
+    case 'localLoad':
+    case 'localStore':
+    case 'sharedLoad':
+    case 'sharedStore':
+    case 'sharedAtomic':
+      return memory(gpu, opcode, 'memory');
+    case 'asyncCopy':
+      return memory(gpu, opcode, 'asyncCopy');
+    case 'texture':
+      return {
+        ...inGlobalQueue(gpu, 'texture'),
+        throttle: TEX_THROTTLE,
+        latency: gpu['l1.latency'] + gpu['l1.textureLatency'],
+      };
+    case 'bulkCopy':
+      return { ...inGlobalQueue(gpu, 'bulkCopy'), bypasses: /^UTMA(STG|REDG)|^UBLKRED|\.G\.S/.test(opcode) };
+    case 'commitCopies':
+      return { kind: 'commitCopies' };
+    case 'waitCopies':
+      return { kind: 'awaitCopies', operand: immediate };
+    case 'barrier':
+      return barrier(instruction);
+    case 'clusterBarrier':
+      return mnemonicOf(opcode) === 'UCGABAR_WAIT' ? { kind: 'barrier', operand: CLUSTER_BARRIER } : {};
+    case 'mbarrier':
+      return mbarrier(gpu, opcode);
+    case 'fence':
+      return { kind: 'fence', bypasses: !opcode.includes('.CTA'), latency: gpu['fence.latency'] };
+    case 'sleep': {
+      // `NANOSLEEP.SYNCS` ends when its mbarrier flips, so its operand is only a bound.
+      const ns = opcode.includes('.SYNCS') ? 0 : Math.min(Math.max(0, immediate), MAX_SLEEP_NS);
+      return { kind: 'sleep', latency: Math.ceil((ns * gpu['clocks.coreMhz']) / 1000) };
+    }
+    case 'branch':
+    case 'exit':
+    case 'reconverge':
+      return { ...branch, operand: family === 'branch' ? 0 : 1 };
+    case 'control':
+      return {};
+  }
+}

@@ -1,0 +1,108 @@
+import { InputError } from '../../src-shared/diagnostic';
+import { SECTOR_BYTES } from '../trace/coalescer';
+import type { KernelReader } from '../trace/kernel-reader';
+import type { Gpu } from './config/parameters';
+import type { Block } from './core/block';
+import { AddressUnits } from './core/load-store-unit';
+import type { RunningKernel, Sm } from './core/sm';
+import type { Operation } from './decode/operation';
+import { Program } from './decode/program';
+import { Calendar, ticksOf } from './memory/calendar';
+import type { Interconnect } from './memory/interconnect';
+import { type Residency, residencyOf } from './occupancy';
+import { Activity } from './statistics/activity';
+import { MAX_KERNEL_CYCLES, NEVER, QUANTUM_CYCLES } from './time';
+
+const QUANTA_BETWEEN_REPORTS = 16;
+
+/** One launch: hands its blocks to the SMs, and runs the SMs in turn until all have ended. */
+export class KernelRun implements RunningKernel {
+  readonly program: Program;
+  readonly addressUnits: AddressUnits;
+  readonly residency: Residency;
+  readonly l1Bytes: number;
+  readonly activity: Activity;
+  /** Barriers that could never complete, and were opened. */
+  readonly stuckBarriers = new Set<Operation>();
+  /** The SMs that were given a block. */
+  readonly sms: Sm[] = [];
+  endCycle = 0;
+  warpCycles = 0;
+  private launched = 0;
+  private readonly dispatcher = new Calendar(1);
+
+  constructor(
+    readonly reader: KernelReader,
+    private readonly gpu: Gpu,
+    private readonly interconnect: Interconnect,
+  ) {
+    const { trace } = reader;
+    this.program = new Program(trace, gpu);
+    this.addressUnits = new AddressUnits(trace.header);
+    this.residency = residencyOf(trace.header, gpu);
+    this.l1Bytes = this.residency.l1Bytes;
+    this.activity = new Activity(gpu['sm.count']);
+  }
+
+  /** `smOf` prepares an SM for this kernel. `report` is given the warp instructions issued so far. */
+  run(smOf: (id: number) => Sm, report: (issued: number) => void): void {
+    const { sms, interconnect } = this;
+    const { dram } = interconnect.l2;
+    this.launchFirstWave(smOf);
+    for (let quantum = 0, now = 0; now < NEVER; quantum++) {
+      if (now > MAX_KERNEL_CYCLES) throw this.tooLong();
+      const end = now - (now % QUANTUM_CYCLES) + QUANTUM_CYCLES;
+      let next = NEVER;
+      let issued = 0;
+      // An SM that runs earlier books the memory system first, so the order alternates.
+      for (let i = 0; i < sms.length; i++) {
+        const sm = sms[quantum % 2 === 0 ? i : sms.length - 1 - i];
+        if (sm.nextCycle < end) sm.runUntil(end);
+        next = Math.min(next, sm.nextCycle);
+        issued += sm.issued;
+      }
+      this.activity.sample(now, issued, interconnect.movedSectors * SECTOR_BYTES, dram.bytesRead + dram.bytesWritten);
+      if (quantum % QUANTA_BETWEEN_REPORTS === 0) report(issued);
+      now = next;
+    }
+  }
+
+  blockEnded(sm: Sm, block: Block): void {
+    this.endCycle = Math.max(this.endCycle, block.endCycle);
+    this.warpCycles += block.warpCycles;
+    this.activity.addBlock(block.number, sm.id, block.startCycle, block.endCycle, block.warpCycles);
+    this.launchNext(() => sm, block.endCycle + this.gpu['launch.blockLatency']);
+  }
+
+  barrierStuck(operation: Operation): void {
+    this.stuckBarriers.add(operation);
+  }
+
+  tooManyWarps(): Error {
+    const { name } = this.reader.trace.header;
+    return new InputError(`a block of ${name} has more warps than its header says, or than sm.maxWarps allows`);
+  }
+
+  /** Breadth first: every SM gets one block before any gets two. */
+  private launchFirstWave(smOf: (id: number) => Sm): void {
+    const count = this.gpu['sm.count'];
+    for (let position = 0; position < count * this.residency.occupancy.blocksPerSm; position++) {
+      const id = position % count;
+      if (!this.launchNext(() => (this.sms[id] ??= smOf(id)), 0)) return;
+    }
+  }
+
+  private launchNext(target: () => Sm, earliest: number): boolean {
+    const entry = this.reader.nextBlock();
+    if (!entry) return false;
+    this.program.update();
+    const start = this.dispatcher.book(0, earliest, ticksOf(this.gpu['launch.blockInterval']));
+    target().launch(entry, this.launched++, start);
+    return true;
+  }
+
+  private tooLong(): InputError {
+    const limit = MAX_KERNEL_CYCLES.toLocaleString('en-US');
+    return new InputError(`${this.reader.trace.header.name} runs for more than the limit of ${limit} cycles a launch`);
+  }
+}

@@ -1,0 +1,109 @@
+import { SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
+import type { Gpu } from '../config/parameters';
+import { scramble } from '../policies/address-mapping';
+import { Calendar, ticksOf } from './calendar';
+import { L2 } from './l2';
+
+const MERGE_ENTRIES = 1024;
+/** line, sectors, first request's cycle, reply's cycle, reads served */
+const MERGE_WORDS = 5;
+
+/**
+ * The way from the SMs to L2 and back. A cluster's SMs share a path of limited bandwidth, and reads of a line that
+ * the cluster already awaits share the reply. Methods take the cycle at which a request leaves its SM, and return the
+ * cycle at which the answer is back.
+ */
+export class Interconnect {
+  readonly l2: L2;
+  /** Reads that reached L2, in sectors. */
+  readSectors = 0;
+  readSectorHits = 0;
+  /** All sectors that went to or came from L2. */
+  movedSectors = 0;
+  /** When the last write of the kernel landed. */
+  lastWriteAt = 0;
+  private readonly paths: Calendar;
+  private readonly sectorTicks: number;
+  private readonly partitions: number;
+  private readonly mergedReads: number;
+  private readonly awaited: Int32Array;
+  private readonly leastLatency: number;
+  private readonly latencySpread: number;
+
+  constructor(gpu: Gpu) {
+    const roundTrip = Math.max(1, gpu['l2.latency'] - gpu['l1.latency']);
+    this.l2 = new L2(gpu);
+    this.paths = new Calendar(gpu['sm.clusters']);
+    this.sectorTicks = SECTOR_BYTES * ticksOf(1024 / gpu['interconnect.clusterBytesPerCycle']);
+    this.partitions = gpu['l2.partitions'];
+    this.mergedReads = gpu['l2.mergedReads'];
+    this.awaited = new Int32Array(this.mergedReads > 1 ? gpu['sm.clusters'] * MERGE_ENTRIES * MERGE_WORDS : 0);
+    this.latencySpread = Math.min(gpu['l2.latencySpread'], roundTrip);
+    this.leastLatency = roundTrip - (this.latencySpread >> 1);
+  }
+
+  beginKernel(cold: boolean): void {
+    this.l2.beginKernel(cold);
+    this.paths.clear();
+    this.awaited.fill(0);
+    this.readSectors = this.readSectorHits = this.movedSectors = this.lastWriteAt = 0;
+  }
+
+  read(cluster: number, line: number, sectors: number, now: number): number {
+    const { awaited } = this;
+    if (awaited.length === 0) return this.readFromL2(cluster, line, sectors, now);
+    const at = (cluster * MERGE_ENTRIES + (scramble(line) & (MERGE_ENTRIES - 1))) * MERGE_WORDS;
+    const sameData = awaited[at] === line && (sectors & ~awaited[at + 1]) === 0;
+    if (sameData && now < awaited[at + 3] && awaited[at + 4] < this.mergedReads) {
+      awaited[at + 4]++;
+      return Math.max(awaited[at + 3], now + this.leastLatency);
+    }
+    const ready = this.readFromL2(cluster, line, sectors, now);
+    awaited[at] = line;
+    awaited[at + 1] = sectors;
+    awaited[at + 2] = now;
+    awaited[at + 3] = ready;
+    awaited[at + 4] = 1;
+    return ready;
+  }
+
+  /** Code comes this way too, but is not counted among the reads of data. */
+  readCode(cluster: number, line: number, now: number): number {
+    const slice = this.l2.sliceOf(line);
+    return this.l2.read(cluster % this.partitions, slice, line, 15, now) + this.latency(cluster, slice);
+  }
+
+  write(cluster: number, line: number, sectors: number, now: number): number {
+    const slice = this.l2.sliceOf(line);
+    const landed = this.l2.write(cluster % this.partitions, slice, line, sectors, now);
+    return this.acknowledge(cluster, slice, sectors, landed);
+  }
+
+  atomic(cluster: number, line: number, sectors: number, depth: number, now: number): number {
+    const slice = this.l2.sliceOf(line);
+    return this.acknowledge(cluster, slice, sectors, this.l2.atomic(slice, line, sectors, depth, now));
+  }
+
+  private readFromL2(cluster: number, line: number, sectors: number, now: number): number {
+    const { l2 } = this;
+    const count = sectorsIn(sectors);
+    const slice = l2.sliceOf(line);
+    const start = this.paths.book(cluster, now, (count * this.sectorTicks + 512) >> 10);
+    const ready = l2.read(cluster % this.partitions, slice, line, sectors, start);
+    this.readSectors += count;
+    this.movedSectors += count;
+    this.readSectorHits += l2.lastHits;
+    return ready + this.latency(cluster, slice);
+  }
+
+  private acknowledge(cluster: number, slice: number, sectors: number, landed: number): number {
+    this.movedSectors += sectorsIn(sectors);
+    this.lastWriteAt = Math.max(this.lastWriteAt, landed);
+    return landed + this.latency(cluster, slice);
+  }
+
+  /** Slices lie at different distances from a cluster. */
+  private latency(cluster: number, slice: number): number {
+    return this.leastLatency + ((((slice * 39 + cluster * 23) & 63) * this.latencySpread) >> 6);
+  }
+}

@@ -1,0 +1,144 @@
+import { LINE_BYTES, lineOf, SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
+import type { HostCopy } from '../../trace/model';
+import type { Gpu } from '../config/parameters';
+import { ADDRESS_MAPPINGS, type AddressMapping } from '../policies/address-mapping';
+import { REPLACEMENTS } from '../policies/replacement';
+import { Calendar, ticksOf } from './calendar';
+import { Dram } from './dram';
+import { MISS, SectorCache } from './sector-cache';
+
+const LINE_BITS = 0x3fffffff;
+const ALL_SECTORS = 15;
+
+/**
+ * The L2 cache, with DRAM behind it. Every line has a home partition, where its DRAM channel is. An SM asks its own
+ * partition, which fetches from the home and keeps a copy. Times are those at which a request reaches a slice, and
+ * at which its data leaves; `Interconnect` adds the way there and back.
+ */
+export class L2 {
+  readonly dram: Dram;
+  /** Sectors of the last `read` that did not have to come from DRAM. */
+  lastHits = 0;
+  private readonly partitions: SectorCache[];
+  private readonly slicesPerPartition: number;
+  private readonly slices: Calendar;
+  private readonly mapping: AddressMapping;
+  private readonly sizeBytes: number;
+  private readonly farLatency: number;
+  /** By the number of sectors. */
+  private readonly readTicks: Int32Array;
+  private readonly writeTicks: Int32Array;
+  private readonly atomicTicks: number;
+
+  constructor(gpu: Gpu) {
+    const count = gpu['l2.partitions'];
+    const clock = gpu['clocks.coreMhz'] / gpu['clocks.l2Mhz'];
+    const clocksFor = (sectors: number): number => Math.ceil((sectors * SECTOR_BYTES) / gpu['l2.bytesPerClock']);
+    this.dram = new Dram(gpu);
+    this.sizeBytes = gpu['l2.sizeBytes'];
+    this.partitions = Array.from(
+      { length: count },
+      () => new SectorCache(this.sizeBytes / count, gpu['l2.ways'], REPLACEMENTS[gpu['l2.replacement']]),
+    );
+    this.slicesPerPartition = Math.ceil(gpu['l2.slices'] / count);
+    this.slices = new Calendar(this.slicesPerPartition * count);
+    this.mapping = ADDRESS_MAPPINGS[gpu['l2.mapping']];
+    this.farLatency = gpu['l2.farLatency'];
+    this.readTicks = Int32Array.from({ length: 5 }, (_, sectors) => ticksOf(clock * clocksFor(sectors)));
+    this.writeTicks = this.readTicks.map((ticks) => 2 * ticks);
+    this.atomicTicks = ticksOf(clock * gpu['l2.atomicClocks']);
+  }
+
+  beginKernel(cold: boolean): void {
+    for (const partition of this.partitions) {
+      if (cold) partition.reset();
+      else partition.finishFills();
+    }
+    this.slices.clear();
+    this.dram.beginKernel();
+  }
+
+  /** A copy from the host passes through L2, which is left holding its end. */
+  fillFromHost({ address, bytes }: HostCopy): void {
+    const end = address + bytes;
+    for (let at = Math.max(address, end - this.sizeBytes); at < end; at += LINE_BYTES - (at % LINE_BYTES)) {
+      const line = lineOf(at % 2 ** 32, Math.floor(at / 2 ** 32));
+      const home = this.partitions[this.homeOf(line)];
+      const slot = home.find(line);
+      home.write(slot === MISS ? home.insert(line) : slot, ALL_SECTORS, false);
+    }
+  }
+
+  /** Its number within each partition. */
+  sliceOf(line: number): number {
+    return this.mapping(line & LINE_BITS, this.slicesPerPartition);
+  }
+
+  read(partition: number, slice: number, line: number, sectors: number, now: number): number {
+    this.lastHits = sectorsIn(sectors);
+    const start = this.occupy(partition, slice, now, this.readTicks[this.lastHits]);
+    return this.fetch(partition, slice, line, sectors, start);
+  }
+
+  /** Whole sectors are taken to be written, so nothing is fetched. Returns when the write is visible to all. */
+  write(partition: number, slice: number, line: number, sectors: number, now: number): number {
+    const home = this.homeOf(line);
+    let start = this.occupy(home, slice, now, this.writeTicks[sectorsIn(sectors)]);
+    const cache = this.partitions[home];
+    let slot = cache.find(line);
+    if (slot === MISS) {
+      slot = cache.insert(line);
+      start = this.writeBack(cache, start);
+    }
+    cache.write(slot, sectors, true);
+    return home === partition ? start : start + this.farLatency;
+  }
+
+  /** `depth` is the most lanes on one address. They take turns. */
+  atomic(slice: number, line: number, sectors: number, depth: number, now: number): number {
+    const home = this.homeOf(line);
+    const ticks = Math.max(this.writeTicks[sectorsIn(sectors)], depth * this.atomicTicks);
+    const ready = this.fetch(home, slice, line, sectors, this.occupy(home, slice, now, ticks));
+    const cache = this.partitions[home];
+    cache.write(cache.find(line), sectors, true);
+    return ready + depth;
+  }
+
+  private fetch(partition: number, slice: number, line: number, sectors: number, now: number): number {
+    const cache = this.partitions[partition];
+    let slot = cache.find(line);
+    if (slot === MISS) {
+      slot = cache.insert(line);
+      this.writeBack(cache, now);
+    }
+    const present = Math.max(now, cache.readyAt(slot, sectors));
+    const missing = cache.missing(slot, sectors);
+    if (missing === 0) return present;
+
+    const home = this.homeOf(line);
+    let fetched = missing;
+    let ready: number;
+    if (home === partition) {
+      fetched = cache.missing(slot, this.dram.widen(missing));
+      ready = this.dram.read(line, fetched, now);
+      this.lastHits -= sectorsIn(missing);
+    } else {
+      const start = this.occupy(home, slice, now, this.readTicks[sectorsIn(missing)]);
+      ready = this.fetch(home, slice, line, missing, start) + this.farLatency;
+    }
+    cache.fill(slot, fetched, now, ready);
+    return Math.max(present, ready);
+  }
+
+  private writeBack(cache: SectorCache, now: number): number {
+    return cache.evictedDirty === 0 ? now : this.dram.write(cache.evictedLine, cache.evictedDirty, now);
+  }
+
+  private occupy(partition: number, slice: number, now: number, ticks: number): number {
+    return this.slices.book(partition * this.slicesPerPartition + slice, now, ticks);
+  }
+
+  private homeOf(line: number): number {
+    return this.partitions.length === 1 ? 0 : this.dram.channelOf(line) % this.partitions.length;
+  }
+}

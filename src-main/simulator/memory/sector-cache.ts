@@ -1,0 +1,118 @@
+import { LINE_BYTES } from '../../trace/coalescer';
+import { scramble } from '../policies/address-mapping';
+import type { ReplacementPolicy } from '../policies/replacement';
+
+export const MISS = -1;
+
+const VALID = 15;
+const DIRTY_SHIFT = 4;
+const FILLING_SHIFT = 8;
+
+/**
+ * Tags of a set-associative cache of 128-byte lines with four sectors each. A sector counts as present from the
+ * moment it is asked for, and `readyAt` says when it arrives. Lines are never numbered -1.
+ */
+export class SectorCache {
+  /** What the last `insert` evicted: the line, and its dirty sectors. */
+  evictedLine = 0;
+  evictedDirty = 0;
+  private sets = 1;
+  /** Line numbers plus 1, so that 0 is empty. */
+  private readonly tags: Int32Array;
+  /** For each slot: its sectors (valid, dirty, being filled), and when those being filled arrive. */
+  private readonly states: Int32Array;
+  private readonly policy: ReplacementPolicy;
+  private isEmpty = true;
+
+  constructor(
+    maxBytes: number,
+    private readonly ways: number,
+    Policy: new (lineCount: number) => ReplacementPolicy,
+  ) {
+    this.sets = this.setsIn(maxBytes);
+    this.tags = new Int32Array(this.sets * ways);
+    this.states = new Int32Array(2 * this.tags.length);
+    this.policy = new Policy(this.tags.length);
+  }
+
+  /** Empties the cache, and makes it use `bytes` of its storage. */
+  reset(bytes = this.tags.length * LINE_BYTES): void {
+    if (!this.isEmpty) this.tags.fill(0);
+    this.isEmpty = true;
+    this.sets = this.setsIn(bytes);
+  }
+
+  /** Keeps the contents for a kernel whose clock starts again. */
+  finishFills(): void {
+    if (!this.isEmpty) for (let at = 1; at < this.states.length; at += 2) this.states[at] = 0;
+  }
+
+  /** The slot that holds a line, or `MISS`. Finding it counts as a use. */
+  find(line: number): number {
+    const { tags } = this;
+    const first = this.firstOfSet(line);
+    for (let slot = first, end = first + this.ways; slot < end; slot++) {
+      if (tags[slot] === line + 1) {
+        this.policy.used(slot);
+        return slot;
+      }
+      if (tags[slot] === 0) break;
+    }
+    return MISS;
+  }
+
+  /** Makes room for a line that is absent, with no sectors yet. */
+  insert(line: number): number {
+    const { tags, states, ways } = this;
+    let slot = this.firstOfSet(line);
+    if (tags[slot + ways - 1] === 0) {
+      while (tags[slot] !== 0) slot++;
+      this.evictedDirty = 0;
+    } else {
+      slot = this.policy.victim(slot, ways);
+      this.evictedLine = tags[slot] - 1;
+      this.evictedDirty = (states[2 * slot] >> DIRTY_SHIFT) & VALID;
+    }
+    tags[slot] = line + 1;
+    states[2 * slot] = states[2 * slot + 1] = 0;
+    this.policy.inserted(slot);
+    this.isEmpty = false;
+    return slot;
+  }
+
+  /** Those of `sectors` that have been neither asked for nor written. */
+  missing(slot: number, sectors: number): number {
+    return sectors & ~this.states[2 * slot];
+  }
+
+  /** When `sectors`, which are present, can be read; 0 if they have long been there. */
+  readyAt(slot: number, sectors: number): number {
+    return (this.states[2 * slot] >> FILLING_SHIFT) & sectors ? this.states[2 * slot + 1] : 0;
+  }
+
+  /** Notes that `sectors`, asked for at `now`, arrive at `readyAt`. Fills that overlap count as ending together. */
+  fill(slot: number, sectors: number, now: number, readyAt: number): void {
+    const { states } = this;
+    const at = 2 * slot;
+    const earlier = states[at + 1] > now ? states[at] : states[at] & ~(VALID << FILLING_SHIFT);
+    states[at] = earlier | sectors | (sectors << FILLING_SHIFT);
+    states[at + 1] = Math.max(states[at + 1], readyAt);
+  }
+
+  write(slot: number, sectors: number, dirty: boolean): void {
+    this.states[2 * slot] |= dirty ? sectors | (sectors << DIRTY_SHIFT) : sectors;
+  }
+
+  invalidate(slot: number, sectors: number): void {
+    this.states[2 * slot] &= ~sectors;
+  }
+
+  private setsIn(bytes: number): number {
+    return Math.max(1, Math.floor(bytes / LINE_BYTES / this.ways));
+  }
+
+  /** Neighbouring lines take neighbouring sets, from a start that is hashed anew for each 1 KB. */
+  private firstOfSet(line: number): number {
+    return (((scramble(line >> 3) >> 1) + (line & 7)) % this.sets) * this.ways;
+  }
+}

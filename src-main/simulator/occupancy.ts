@@ -1,0 +1,42 @@
+/** How many blocks of a kernel fit on an SM, by the rules of CUDA's occupancy calculator. */
+import type { Kernel, OccupancyLimit } from '../../src-shared/kernel';
+import { type KernelHeader, volume } from '../trace/model';
+import type { Gpu } from './config/parameters';
+
+export interface Residency {
+  occupancy: NonNullable<Kernel['occupancy']>;
+  /** What shared memory leaves for L1. */
+  l1Bytes: number;
+  /** False if not even one block fits. One is then run all the same. */
+  fits: boolean;
+}
+
+const REGISTER_UNIT = 256;
+const SHARED_UNIT_BYTES = 128;
+const CARVE_OUT_BYTES = [0, 8, 16, 32, 64, 100, 132, 164, 196, 228].map((kib) => kib * 1024);
+const LEAST_L1_BYTES = 1024;
+
+const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
+
+export function residencyOf(header: KernelHeader, gpu: Gpu): Residency {
+  const warps = Math.ceil(volume(header.block) / 32);
+  const subCores = gpu['sm.subCores'];
+  const warpsByRegisters =
+    subCores * Math.floor(gpu['sm.registers'] / subCores / roundUp(header.registers * 32, REGISTER_UNIT));
+  const blockBytes = roundUp(header.sharedBytes + gpu['shared.reservedBytes'], SHARED_UNIT_BYTES);
+  const limits: [OccupancyLimit, number][] = [
+    ['warps', Math.floor(gpu['sm.maxWarps'] / warps)],
+    ['blocks', gpu['sm.maxBlocks']],
+    ['registers', Math.floor(warpsByRegisters / warps)],
+    ['shared memory', blockBytes > 0 ? Math.floor(gpu['shared.sizeBytes'] / blockBytes) : Infinity],
+  ];
+  const [limit, blocks] = limits.reduce((least, next) => (next[1] < least[1] ? next : least));
+  const blocksPerSm = Math.max(1, blocks);
+  const carveOut = CARVE_OUT_BYTES.find((bytes) => bytes >= blocksPerSm * blockBytes) ?? Infinity;
+  const sharedBytes = gpu['l1.holdsShared'] ? Math.min(carveOut, gpu['shared.sizeBytes']) : 0;
+  return {
+    occupancy: { blocksPerSm, warpsPerSm: blocksPerSm * warps, limit },
+    l1Bytes: Math.max(LEAST_L1_BYTES, gpu['l1.sizeBytes'] - sharedBytes),
+    fits: blocks > 0,
+  };
+}

@@ -1,0 +1,68 @@
+/** Ranks what limits a run, by simulating it again with each resource doubled or each latency halved. */
+import { sum } from '../../../src-shared/collections';
+import type { Bottleneck } from '../../../src-shared/gpu';
+import type { EngineContext } from '../../engine';
+import { type Gpu, MAX_SUB_CORE_WARPS, type ParameterKey, PARAMETERS } from '../../simulator/config/parameters';
+import { resolveConfiguration } from '../../simulator/config/resolve';
+import { loadStoredRun, selectLaunches, type StoredRuns } from './input';
+import { fallbackOf } from './simulate';
+import { timeRun, within } from './timing';
+
+type Change = [resource: string, factor: number, keys: ParameterKey[]];
+
+const CHANGES: Change[] = [
+  ['Twice the SMs', 2, ['sm.count', 'sm.clusters']],
+  ['Twice the warp schedulers and pipes', 2, ['sm.subCores', 'tensor.fmaPerCycle']],
+  ['Twice the resident warps', 2, ['sm.maxWarps', 'sm.maxBlocks', 'sm.registers', 'shared.sizeBytes']],
+  ['Twice the tensor rate', 2, ['tensor.fmaPerCycle']],
+  ['Twice the FP64 rate', 0.5, ['fp64.interval']],
+  ['Twice the L1 size', 2, ['l1.sizeBytes']],
+  ['Twice the L1 and shared bandwidth', 2, ['lsu.passesPerCycle']],
+  ['Twice the L2 size', 2, ['l2.sizeBytes']],
+  [
+    'Twice the L2 bandwidth',
+    2,
+    [
+      'clocks.l2Mhz',
+      'interconnect.readBytesPerCycle',
+      'interconnect.writeBytesPerCycle',
+      'interconnect.clusterBytesPerCycle',
+    ],
+  ],
+  ['Twice the DRAM bandwidth', 2, ['dram.channels']],
+  ['Half the arithmetic latency', 0.5, ['fp32.latency', 'integer.latency', 'fp64.latency', 'special.latency']],
+  ['Half the L2 latency', 0.5, ['l2.latency', 'l2.farLatency']],
+  ['Half the DRAM latency', 0.5, ['dram.latencyNs']],
+  ['Half the launch cost', 0.5, ['launch.latency', 'launch.blockLatency', 'launch.blockInterval']],
+];
+
+function scaled(gpu: Gpu, key: ParameterKey, factor: number): number {
+  const { type, min = 0, max = Infinity } = PARAMETERS[key];
+  const most = key === 'sm.maxWarps' ? Math.min(max, MAX_SUB_CORE_WARPS * gpu['sm.subCores']) : max;
+  const value = Number(gpu[key]) * factor;
+  return Math.max(min, Math.min(most, type === 'integer' ? Math.round(value) : value));
+}
+
+export async function rankBottlenecks(
+  { runId, kernels }: { runId: number; kernels?: string },
+  context: EngineContext,
+  workspace: StoredRuns,
+): Promise<Bottleneck[]> {
+  const run = selectLaunches(loadStoredRun(runId, workspace), kernels);
+  const steps = CHANGES.length + 1;
+  let step = 0;
+  async function simulateWith(set: string[]): Promise<{ gpu: Gpu; cycles: number }> {
+    const gpu = (await resolveConfiguration({ set }, fallbackOf(run))).configuration;
+    const timings = timeRun(run, gpu, within(context, step / steps, ++step / steps));
+    return { gpu, cycles: sum(timings, ({ metrics }) => metrics.cycles) };
+  }
+
+  const { gpu, cycles: baselineCycles } = await simulateWith([]);
+  const ranking: Bottleneck[] = [];
+  for (const [resource, factor, keys] of CHANGES) {
+    const set = keys.map((key) => `${key}=${scaled(gpu, key, factor)}`);
+    const { cycles } = await simulateWith(set);
+    ranking.push({ resource, set, baselineCycles, cycles, speedup: baselineCycles / cycles });
+  }
+  return ranking.sort((a, b) => b.speedup - a.speedup);
+}
