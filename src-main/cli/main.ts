@@ -14,8 +14,10 @@ type Definition = (command: Command, session: Session) => void;
 const COMMANDS: Record<string, () => Promise<Definition>> = {
   open: async () => (await import('./commands/open')).defineOpen,
   import: async () => (await import('./commands/import')).defineImport,
+  samples: async () => (await import('./commands/samples')).defineSamples,
   simulate: async () => (await import('./commands/simulate')).defineSimulate,
   bottlenecks: async () => (await import('./commands/bottlenecks')).defineBottlenecks,
+  gpus: async () => (await import('./commands/gpus')).defineGpus,
   template: async () => (await import('./commands/template')).defineTemplate,
   model: async () => (await import('./commands/map')).defineModel,
   map: async () => (await import('./commands/map')).defineMap,

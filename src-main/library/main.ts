@@ -8,6 +8,7 @@ export type { Layer, Level } from '../../src-shared/accelerator';
 export type { Comparison } from '../../src-shared/compare/comparison';
 export type { Diagnostic } from '../../src-shared/diagnostic';
 export type { Finding } from '../../src-shared/findings/finding';
+export type { Bottleneck, GpuDescription } from '../../src-shared/gpu';
 export type { Progress } from '../../src-shared/jobs';
 export type { Kernel } from '../../src-shared/kernel';
 export type { MetricKey, Metrics } from '../../src-shared/metrics';

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Comparison } from '../../src-shared/compare/comparison';
 import type { Finding } from '../../src-shared/findings/finding';
+import type { Bottleneck, GpuDescription } from '../../src-shared/gpu';
 import type { ImportResult, JobRequest, JobResult, JobType } from '../../src-shared/job-requests';
 import { JobCancelled } from '../../src-shared/job-requests';
 import type { ImportRequest, MapRequest, ModelRequest, Progress, SimulateRequest } from '../../src-shared/jobs';
@@ -58,9 +59,20 @@ export class Workspace {
   }
 
   /** A string is a path: a trace, a kernel list, their folder or a launch file. */
-  async simulate(input: Exclude<RunReference, string> | string, options: Options<SimulateRequest> = {}): Promise<Run> {
+  async simulate(input: RunReference, options: Options<SimulateRequest> = {}): Promise<Run> {
     const source = typeof input === 'string' ? { path: resolve(input) } : { runId: this.#idOf(input) };
-    return this.load((await this.#run<'simulate'>({ ...options, type: 'simulate', input: source })).runIds[0]);
+    const request = { ...options, input: source, configFiles: options.configFiles && absolute(options.configFiles) };
+    return this.load((await this.#run<'simulate'>({ ...request, type: 'simulate' })).runIds[0]);
+  }
+
+  /** Simulates a run with each resource doubled in turn, and ranks the gains. It stores nothing. */
+  async bottlenecks(run: RunReference, options: { kernels?: string } & JobOptions = {}): Promise<Bottleneck[]> {
+    return this.#run<'bottlenecks'>({ ...options, type: 'bottlenecks', runId: this.#idOf(run) });
+  }
+
+  /** The presets that `simulate` takes, with the values that `set` overrides. */
+  gpus(): Promise<GpuDescription[]> {
+    return this.#workbench.listGpus();
   }
 
   /** Evaluates the mapping in Timeloop's YAML. */

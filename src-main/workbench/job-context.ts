@@ -59,7 +59,7 @@ export class JobContext implements EngineContext {
   /** The stored runs, as the simulator asks for them. */
   get workspace(): { path: string; loadDraft(runId: number): RunDraft } {
     const { path, runs } = this.store;
-    return { path, loadDraft: (runId) => ({ ...runs.load(runId), trace: runs.loadTrace(runId) }) };
+    return { path, loadDraft: (runId) => ({ ...runs.loadWithDetails(runId), trace: runs.loadTrace(runId) }) };
   }
 
   /** Stores a run under the name and tags that were asked for. One that was exported brings its own tags and note. */

@@ -23,17 +23,29 @@ function storing<Request extends { name?: string; tags?: string[] }>(
   });
 }
 
-export const JOBS: { [Type in JobType]?: JobDefinition<Type> } = {
+export const JOBS: { [Type in JobType]: JobDefinition<Type> } = {
   import: { leased: true, perform: async (...job) => (await import('./jobs/import')).importFiles(...job) },
   importText: { leased: true, perform: async (...job) => (await import('./jobs/import')).importPasted(...job) },
   importRecording: { leased: true, perform: async (...job) => (await import('./jobs/import')).importRecording(...job) },
+  simulate: {
+    leased: true,
+    perform: storing(async (request, context) =>
+      (await import('./simulation/simulate')).simulate(request, context, context.workspace),
+    ),
+  },
+  bottlenecks: {
+    leased: true,
+    perform: async (request, context) =>
+      (await import('./simulation/bottlenecks')).rankBottlenecks(request, context, context.workspace),
+  },
   model: { leased: true, perform: storing(async (...job) => (await import('../mapper')).evaluateMapping(...job)) },
   map: {
     leased: true,
     keepsResult: true,
     perform: storing(async (...job) => (await import('../mapper')).searchMappings(...job)),
   },
-  report: { leased: true, perform: async (...job) => (await import('./jobs/report')).exportReport(...job) },
+  sweep: { leased: true, keepsResult: true, perform: async (...job) => (await import('./sweep/sweep')).sweep(...job) },
+  report: { perform: async (...job) => (await import('./jobs/report')).exportReport(...job) },
   diagnose: { perform: async (...job) => (await import('./jobs/diagnose')).diagnoseLog(...job) },
   analyseMemory: { query: true, perform: async (...job) => (await import('./jobs/memory')).analyseRunMemory(...job) },
   heatMap: { query: true, perform: async (...job) => (await import('./jobs/memory')).drawHeatMap(...job) },
@@ -44,7 +56,5 @@ export function performJob<Type extends JobType>(
   request: JobRequest<Type>,
   context: JobContext,
 ): Promise<JobResult<Type>> {
-  const job = JOBS[request.type];
-  if (!job) throw new Error(`no engine runs jobs of type ${request.type}`);
-  return job.perform(request, context);
+  return JOBS[request.type].perform(request, context);
 }

@@ -2,7 +2,8 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { InputError } from '../../src-shared/diagnostic';
-import type { JobRequest, JobResult, JobType, RunChanges } from '../../src-shared/job-requests';
+import type { GpuDescription, GpuParameter } from '../../src-shared/gpu';
+import type { JobRequest, JobResult, JobType, RunChanges, Sample } from '../../src-shared/job-requests';
 import type { Progress } from '../../src-shared/jobs';
 import type { KernelDetails } from '../../src-shared/kernel';
 import type { Run, RunSummary } from '../../src-shared/run';
@@ -121,6 +122,18 @@ export class Workbench {
     this.withStore((store) => store.setSetting(key, value));
   }
 
+  async listSamples(): Promise<Sample[]> {
+    return (await import('./samples')).SAMPLES;
+  }
+
+  async listGpus(): Promise<GpuDescription[]> {
+    return (await import('../simulator/config/presets')).listGpus();
+  }
+
+  async listParameters(): Promise<GpuParameter[]> {
+    return (await import('../simulator/config/parameters')).listParameters();
+  }
+
   /** Changes whenever a job, or another program, has written to the workspace. */
   dataVersion(): number {
     return this.withStore((store) => store.dataVersion());
@@ -128,7 +141,7 @@ export class Workbench {
 
   /** Runs a job in a worker. Cancelling a search or a sweep keeps what it has; cancelling it again does not wait. */
   startJob<Type extends JobType>(request: JobRequest<Type>, onProgress?: ProgressListener): Job<JobResult<Type>> {
-    const { query, keepsResult } = JOBS[request.type] ?? {};
+    const { query, keepsResult } = JOBS[request.type];
     if (query) return this.queries.start(request, 'abandon', onProgress);
     let job: Job<JobResult<Type>> | undefined;
     const result = this.underLease(request.type, () => {
@@ -145,7 +158,7 @@ export class Workbench {
   }
 
   private async underLease<Result>(type: JobType, work: () => Promise<Result>): Promise<Result> {
-    const endLease = JOBS[type]?.leased ? this.withStore((store) => store.lease()) : undefined;
+    const endLease = JOBS[type].leased ? this.withStore((store) => store.lease()) : undefined;
     const release = (): void => void (this.leases.delete(release) && endLease?.());
     this.leases.add(release);
     try {

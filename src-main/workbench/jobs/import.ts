@@ -30,6 +30,15 @@ export async function importFiles(request: ImportRequest, context: JobContext): 
   const nothing = { drafts: [], passedOver: [], failures: [] };
   const { drafts, passedOver, failures }: Awaited<ReturnType<typeof importPaths>> =
     paths.read.length > 0 ? await importPaths({ ...request, paths: paths.read }, context) : nothing;
+  for (const path of paths.launch) {
+    try {
+      const { simulate } = await import('../simulation/simulate');
+      drafts.push(await simulate({ input: { path } }, context, context.workspace));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      failures.push(error);
+    }
+  }
   const messages = failures.map(({ message }) => message);
   if (drafts.length + paths.ptx.length === 0) {
     if (failures.length === 0) throw new InputError('there is nothing to import');

@@ -1,0 +1,149 @@
+/** Crosses a sweep's workloads, machines and parameter values, and gives each point its job and its key. */
+import { hash } from 'node:crypto';
+import { existsSync, globSync, readFileSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { entryOf } from '../../../src-shared/collections';
+import { InputError } from '../../../src-shared/diagnostic';
+import { formatCount } from '../../../src-shared/format';
+import type { Configuration } from '../../../src-shared/run';
+import type { SweepDefinition } from '../../../src-shared/sweep';
+import { stemOf, workloadOf } from '../../import/naming';
+import { MAPPER_VERSION } from '../../mapper/version';
+import { MODEL_VERSION } from '../../simulator/version';
+import type { Store } from '../../store/store';
+import type { PointTask } from './point';
+
+const MAX_POINTS = 100_000;
+
+export interface Workload {
+  name: string;
+  path?: string;
+  kernels?: string;
+  /** The stored run that is simulated. A path has none until it has been read. */
+  runId?: number;
+}
+
+interface Machine {
+  name?: string;
+  preset?: string;
+  files: string[];
+}
+
+export interface Combination {
+  workload: Workload;
+  machine: Machine;
+  parameters: Configuration;
+}
+
+export class SweepPlan {
+  readonly workloads: Workload[];
+  readonly combinations: Combination[];
+  private readonly contents = new Map<string, string>();
+
+  /** The definition's paths are relative to `base`. */
+  constructor(
+    private readonly sweep: SweepDefinition & { name: string },
+    private readonly base: string,
+    private readonly store: Store,
+  ) {
+    this.workloads = sweep.workloads.flatMap((entry) =>
+      this.readWorkload(typeof entry === 'string' ? { path: entry } : entry),
+    );
+    const machines = (sweep.accelerators ?? sweep.gpus ?? [[]]).map((entry) => this.readMachine([entry].flat()));
+    const axes = Object.entries(sweep.parameters ?? {});
+    const count = axes.reduce(
+      (product, [, values]) => product * values.length,
+      this.workloads.length * machines.length,
+    );
+    if (count > MAX_POINTS) {
+      throw new InputError(
+        `this sweep has ${formatCount(count, 'point')}; the limit is ${formatCount(MAX_POINTS, 'point')}`,
+      );
+    }
+    const settings = axes.reduce<Configuration[]>(
+      (earlier, [key, values]) => earlier.flatMap((setting) => values.map((value) => ({ ...setting, [key]: value }))),
+      [{}],
+    );
+    this.combinations = this.workloads.flatMap((workload) =>
+      machines.flatMap((machine) => settings.map((parameters) => ({ workload, machine, parameters }))),
+    );
+  }
+
+  private readWorkload(entry: Exclude<SweepDefinition['workloads'][number], string>): Workload[] {
+    if ('runId' in entry) {
+      const [run] = this.store.runs.matching(entry.runId);
+      if (!run) throw new InputError(`there is no run ${entry.runId}`);
+      if (this.sweep.accelerators)
+        throw new InputError("with 'accelerators', workloads are layers' files and not runs");
+      if (run.traceKind !== 'sass') throw new InputError(`run ${run.id} holds no trace that can be simulated`);
+      return [{ name: run.workload, runId: run.id }];
+    }
+    const isPattern = /[*?[{]/.test(entry.path) && !existsSync(resolve(this.base, entry.path));
+    const paths = isPattern ? globSync(entry.path, { cwd: this.base }).sort() : [entry.path];
+    if (paths.length === 0) throw new InputError(`no file matches '${entry.path}'`);
+    return paths.map((relative) => {
+      const path = resolve(this.base, relative);
+      return { name: (!isPattern && entry.name) || workloadOf(path), path, kernels: entry.kernels };
+    });
+  }
+
+  private readMachine(entries: string[]): Machine {
+    const [first] = entries;
+    if (first === undefined) return { files: [] };
+    if (!this.sweep.accelerators && entries.length === 1 && /^[\w -]+$/.test(first))
+      return { name: first, preset: first, files: [] };
+    const files = entries.map((entry) => resolve(this.base, entry));
+    // Accel-Sim's and Timeloop's files have the same names in every machine's folder.
+    const isStockName = /^(gpgpusim\.config|trace\.config|arch(itecture)?)$/.test(stemOf(files[0]));
+    return { name: stemOf(isStockName ? resolve(files[0], '..') : files[0]), files };
+  }
+
+  /** Files count by what they hold, so a sweep that is moved or checked out again still finds its points. */
+  private contentOf(path: string): string {
+    return entryOf(this.contents, path, () => {
+      if (!statSync(path).isDirectory()) return hash('sha256', readFileSync(path));
+      const names = globSync('*.{yaml,yml}', { cwd: path }).sort();
+      return names.map((name) => `${name} ${this.contentOf(join(path, name))}`).join();
+    });
+  }
+
+  /** A stored run brings its trace and, if it was simulated, the configuration that points start from. */
+  private identityOfRun(runId: number): string {
+    return entryOf(this.contents, `run ${runId}`, () => {
+      const { kind, provenance } = this.store.runs.load(runId);
+      return JSON.stringify([this.store.runs.traceKey(runId), kind === 'simulated' && provenance.configuration]);
+    });
+  }
+
+  /** Undefined while the workload has not been stored. */
+  taskOf({ workload, machine, parameters }: Combination): PointTask | undefined {
+    const { accelerators, objective, budget, coldCaches, tags = [] } = this.sweep;
+    const { path, runId, kernels } = workload;
+    const set = Object.entries(parameters).map(([key, value]) => `${key}=${value}`);
+    const name = [workload.name, machine.name, ...set].filter(Boolean).join(' · ');
+    const common = { name, tags: [this.sweep.name, ...tags], set, threads: 1 };
+    const task = (request: PointTask['request'], ...identity: unknown[]): PointTask => {
+      const shared = [
+        workload.name,
+        machine.preset?.toLowerCase(),
+        machine.files.map((file) => this.contentOf(file)),
+        set.toSorted(),
+      ];
+      return { request, workload: workload.name, key: hash('sha256', JSON.stringify([shared, identity])).slice(0, 32) };
+    };
+    if (accelerators && path) {
+      const request = { ...common, paths: [...machine.files, path], objective, budgetSeconds: budget };
+      return task({ type: 'map', ...request }, MAPPER_VERSION, this.contentOf(path), objective ?? 'edp', budget);
+    }
+    if (runId === undefined) return undefined;
+    const configFiles = machine.files.length > 0 ? machine.files : undefined;
+    const request = { ...common, input: { runId }, gpu: machine.preset, configFiles, coldCaches, kernels };
+    return task(
+      { type: 'simulate', ...request },
+      MODEL_VERSION,
+      this.identityOfRun(runId),
+      Boolean(coldCaches),
+      kernels,
+    );
+  }
+}

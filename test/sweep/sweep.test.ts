@@ -1,0 +1,141 @@
+import { describe, expect, test, vi } from 'vitest';
+import { copyTrace } from '../support/inputs';
+import { metricsOf, statuses, study } from './support';
+
+const times = (count: number, status: string) => Array(count).fill(status);
+
+describe('a sweep of kernels', () => {
+  test('gives at each point what simulate gives, on any number of threads', async () => {
+    const definition = {
+      workloads: ['short.traceg', 'twice.json'],
+      gpus: ['h100', 'v100'],
+      parameters: { 'sm.count': [1, 4] },
+    };
+    const cli = study();
+    const result = await cli.sweep(definition, '--threads', '3');
+    expect([result.code, statuses(result)]).toEqual([0, times(8, 'done')]);
+    expect(metricsOf(await study().sweep(definition, '--threads', '1'))).toEqual(metricsOf(result));
+    for (const [at, file] of [
+      [2, 'short.traceg'],
+      [6, 'twice.json'],
+    ] as const) {
+      const { runs } = await cli.json('simulate', `study/${file}`, '--gpu', 'v100', '--set', 'sm.count=1');
+      expect(result.points[at]).toMatchObject({
+        machine: 'v100',
+        parameters: { 'sm.count': 1 },
+        metrics: runs[0].metrics,
+      });
+    }
+    expect((await cli.json('list', '--tag', 'sizes')).runs).toHaveLength(8);
+  });
+
+  test('runs only the points that are new, or whose input has changed', async () => {
+    const cli = study();
+    const over = (...values: number[]) => ({
+      workloads: ['short.traceg', 'long.traceg'],
+      gpus: 'h100',
+      parameters: { 'sm.count': values },
+    });
+    const first = await cli.sweep(over(2));
+    expect(statuses(await cli.sweep(over(1, 2), '--dry-run'))).toEqual(['pending', 'reused', 'pending', 'reused']);
+    const second = await cli.sweep(over(1, 2));
+    expect(statuses(second)).toEqual(['done', 'reused', 'done', 'reused']);
+    expect(second.points[3].runId).toBe(first.points[1].runId);
+
+    cli.write('short.traceg', copyTrace(41));
+    cli.write('long.traceg', copyTrace(400));
+    expect(statuses(await cli.sweep(over(1, 2)))).toEqual(['done', 'done', 'reused', 'reused']);
+    expect(statuses(await cli.sweep({ ...over(2), coldCaches: true }))).toEqual(['done', 'done']);
+  });
+
+  test('goes on past points that fail, and tries them again the next time', async () => {
+    const cli = study();
+    const definition = {
+      workloads: ['later.traceg', 'short.traceg'],
+      gpus: 'h100',
+      parameters: { 'sm.count': [-1, 2] },
+    };
+    const result = await cli.sweep(definition);
+    expect([result.code, statuses(result)]).toEqual([1, ['failed', 'failed', 'failed', 'done']]);
+    expect(result.stderr).toMatch(/later\.traceg: no such file[^]*sm\.count/);
+    cli.write('later.traceg', copyTrace(3));
+    expect(statuses(await cli.sweep(definition))).toEqual(['failed', 'done', 'failed', 'reused']);
+  });
+
+  test.each(['SIGINT', 'SIGKILL'] as const)('resumes after %s', async (signal) => {
+    const cli = study();
+    cli.write('long.traceg', copyTrace(6000));
+    const values = Array.from({ length: 60 }, (_, at) => at + 1);
+    const definition = { workloads: 'long.traceg', gpus: 'h100', parameters: { 'sm.count': values } };
+    const finished = async () => (await cli.json('list', '--tag', 'sizes')).runs.length;
+    const { child, result } = cli.startSweep(definition, '--threads', '1');
+    await vi.waitUntil(finished, { timeout: 40_000 });
+    child.kill(signal);
+    expect((await result).code).toBe(signal === 'SIGINT' ? 130 : null);
+    const before = await finished();
+    expect(before).toBeLessThan(values.length);
+    expect(statuses(await cli.sweep(definition))).toEqual([
+      ...times(before, 'reused'),
+      ...times(values.length - before, 'done'),
+    ]);
+    expect(await finished()).toBe(values.length);
+  });
+});
+
+test('a sweep of layers gives at each point what map gives', async () => {
+  const cli = study();
+  const definition = {
+    workloads: 'layers/*.yaml',
+    accelerators: 'tiny.yaml',
+    parameters: { 'Buffer.depth': [16, 1024] },
+    objective: 'energy',
+  };
+  const result = await cli.sweep(definition);
+  expect(result.points.map(({ workload }) => workload)).toEqual(['large', 'large', 'small', 'small']);
+  const [cramped, roomy] = metricsOf(result);
+  expect(roomy.energyPj).toBeLessThan(cramped.energyPj);
+  const { runs } = await cli.json(
+    'map',
+    'study/tiny.yaml',
+    'study/layers/large.yaml',
+    '--objective',
+    'energy',
+    '--set',
+    'Buffer.depth=16',
+  );
+  expect(cramped).toEqual(runs[0].metrics);
+  expect(statuses(await cli.sweep(definition))).toEqual(times(4, 'reused'));
+});
+
+describe('a sweep file', () => {
+  test('may have a byte-order mark, CRLF and keys in any letter case', async () => {
+    const cli = study();
+    const text =
+      '\ufeffWorkloads:\r\n  - Path: short.traceg\r\nGPUs: [H100]\r\ncold_caches: true\r\nparameters:\r\n  sm.count: 2\r\n';
+    expect(statuses(await cli.sweep(text))).toEqual(['done']);
+    const clean = { workloads: 'short.traceg', gpus: 'h100', coldCaches: true, parameters: { 'sm.count': 2 } };
+    expect(statuses(await cli.sweep(clean))).toEqual(['reused']);
+  });
+
+  test('may have bare CRs, and numbers in quotes', async () => {
+    const cli = study();
+    const text = 'workloads: layers/small.yaml\raccelerators: tiny.yaml\rbudget: "2.5"\r';
+    expect(statuses(await cli.sweep(text))).toEqual(['done']);
+    const clean = { workloads: 'layers/small.yaml', accelerators: 'tiny.yaml', budget: 2.5 };
+    expect(statuses(await cli.sweep(clean))).toEqual(['reused']);
+  });
+
+  const thousand = JSON.stringify(Array.from({ length: 1000 }, (_, at) => at));
+  test.each([
+    ['', /expected a sweep/],
+    ['gpus: h100\nworkload: short.traceg', /sizes\.yaml:2: workload: no such key; there are .*workloads/],
+    ['workloads: [a\ngpus: h100', /sizes\.yaml:2: this is not valid YAML/],
+    ['workloads: a\nSlurm:\n  mem: 4G', /sizes\.yaml:3: slurm\.mem: .*memory/],
+    ['workloads: a\nbudget: 3', /sizes\.yaml:2: budget: needs 'accelerators'/],
+    ['workloads: a\nparameters:\n  l2: { sizeBytes: [1] }', /sizes\.yaml:3: .*with dots/],
+    ['workloads: "*.absent"', /no file matches/],
+    [`workloads: a\nparameters: { x: ${thousand}, y: ${thousand} }`, /the limit is 100,000 points/],
+  ])('that is wrong is refused (%#)', async (text, message) => {
+    expect(await study().sweep(text)).toEqual({ code: 1, stderr: expect.stringMatching(message) });
+  });
+});
