@@ -183,6 +183,19 @@ export class RunTable {
     if (changes === 0) throw new InputError(`there is no run ${id}`);
   }
 
+  addTags(ids: number[], tags: string[]): void {
+    const select = this.db.prepare<[string], { id: number; tags: string }>(
+      `SELECT id, tags FROM runs WHERE id ${IN_LIST}`,
+    );
+    const addAll = (): void => {
+      for (const row of select.all(JSON.stringify(ids))) {
+        const own = JSON.parse(row.tags) as string[];
+        if (tags.some((tag) => !own.includes(tag))) this.update(row.id, { tags: [...own, ...tags] });
+      }
+    };
+    this.db.transaction(addAll).immediate();
+  }
+
   setTrashed(ids: number[], trashed: boolean): void {
     this.db.prepare(`UPDATE runs SET trashed = ? WHERE id ${IN_LIST}`).run(Number(trashed), JSON.stringify(ids));
   }

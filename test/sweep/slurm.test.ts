@@ -41,8 +41,12 @@ describe.skipIf(!hasCluster)('on Slurm', { timeout: 180_000 }, () => {
 
   test.each([
     [
-      'kernels, more than an array holds, and one that fails',
-      { workloads: ['short.traceg', 'twice.json'], gpus: 'h100', parameters: { 'sm.count': [-1, 1, 2, 4] } },
+      'kernels, more than an array holds, and some that fail',
+      {
+        workloads: [{ path: 'long.traceg', kernels: '9' }, 'short.traceg', 'twice.json'],
+        gpus: 'h100',
+        parameters: { 'sm.count': [1, 4] },
+      },
     ],
     ['layers', { workloads: 'layers/*.yaml', accelerators: 'tiny.yaml' }],
   ])('results equal local ones: %s', async (_, definition) => {

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { copyTrace } from '../support/inputs';
+import { copyTrace, DOUBLING_PTX } from '../support/inputs';
 import { metricsOf, statuses, study } from './support';
 
 const times = (count: number, status: string) => Array(count).fill(status);
@@ -46,6 +46,40 @@ describe('a sweep of kernels', () => {
     cli.write('long.traceg', copyTrace(400));
     expect(statuses(await cli.sweep(over(1, 2)))).toEqual(['done', 'done', 'reused', 'reused']);
     expect(statuses(await cli.sweep({ ...over(2), coldCaches: true }))).toEqual(['done', 'done']);
+  });
+
+  test.each([
+    ['a trace that a list names', 'app/kernelslist.g', 'app/kernel-1.traceg', copyTrace(5)],
+    ['a trace in a folder', 'app', 'app/kernel-1.traceg', copyTrace(5)],
+    ["a launch file's PTX", 'twice.json', 'twice.ptx', DOUBLING_PTX.replace('add.s32', 'mul.lo.s32')],
+  ])('sees a change to %s', async (_, workloads, file, content) => {
+    const cli = study();
+    cli.write('app/kernelslist.g', 'kernel-1.traceg\n');
+    cli.write('app/kernel-1.traceg', copyTrace(4));
+    const sweep = async () => statuses(await cli.sweep({ workloads }));
+    expect([await sweep(), await sweep()]).toEqual([['done'], ['reused']]);
+    cli.write(file, content);
+    expect(await sweep()).toEqual(['done']);
+  });
+
+  test('knows a point by its configuration, however it is written, and tags one that another sweep made', async () => {
+    const cli = study();
+    const over = (size: unknown) => ({ workloads: 'short.traceg', gpus: 'h100', parameters: { 'l2.sizeBytes': size } });
+    const { points } = await cli.sweep(over(10 << 20));
+    expect(statuses(await cli.sweep({ ...over('10MB'), name: 'later' }))).toEqual(['reused']);
+    expect((await cli.json('list', '--tag', 'later')).runs).toMatchObject([
+      { id: points[0].runId, tags: ['sizes', 'later'] },
+    ]);
+  });
+
+  test('has its wrong parameters named by a dry run, before any trace is read', async () => {
+    const cli = study();
+    const definition = { workloads: 'short.traceg', gpus: 'h100', parameters: { 'sm.cuont': 2 } };
+    expect(await cli.sweep(definition, '--dry-run')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('sm.count'),
+    });
+    expect((await cli.json('list')).runs).toEqual([]);
   });
 
   test('goes on past points that fail, and tries them again the next time', async () => {

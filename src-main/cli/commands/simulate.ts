@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../../../src-shared/diagnostic';
 import type { SimulateRequest } from '../../../src-shared/jobs';
-import { executableKind } from '../../workbench/input-kinds';
 import { kernelsOption, nameOption, naming, tagOption, threadsOption, type NamingOptions } from '../options';
 import { absolute, type Session } from '../session';
 import { printStoredRuns } from '../stored-runs';
@@ -30,6 +29,10 @@ function resolveInput(session: Session, input: string): SimulateRequest['input']
   return { path: resolve(input) };
 }
 
+async function isPtx(path: string): Promise<boolean> {
+  return (await (await import('../../workbench/input-kinds')).executableKind(path)) === 'ptx';
+}
+
 export function defineSimulate(command: Command, session: Session): void {
   command
     .description('time a trace or a PTX launch on a GPU model')
@@ -51,7 +54,7 @@ export function defineSimulate(command: Command, session: Session): void {
     .action(async (given: string | undefined, options: Options) => {
       const text = given ?? reclaimInput(options) ?? command.error("error: missing required argument 'input'");
       const input = resolveInput(session, text);
-      if ('path' in input && (await executableKind(input.path)) === 'ptx') {
+      if ('path' in input && (await isPtx(input.path))) {
         return (await import('./template')).offerLaunchFiles(session, [input.path], true);
       }
       const { gpu, config, set, threads, coldCaches, kernels, sass, dumpBuffers } = options;

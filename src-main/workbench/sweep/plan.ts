@@ -9,8 +9,11 @@ import type { Configuration } from '../../../src-shared/run';
 import type { SweepDefinition } from '../../../src-shared/sweep';
 import { stemOf, workloadOf } from '../../import/naming';
 import { MAPPER_VERSION } from '../../mapper/version';
+import { type Fallback, resolveConfiguration } from '../../simulator/config/resolve';
 import { MODEL_VERSION } from '../../simulator/version';
 import type { Store } from '../../store/store';
+import type { RunTrace } from '../../trace/model';
+import { fallbackOf } from '../simulation/simulate';
 import type { PointTask } from './point';
 
 const MAX_POINTS = 100_000;
@@ -35,10 +38,18 @@ export interface Combination {
   parameters: Configuration;
 }
 
+interface Start {
+  traceKey?: string;
+  fallback: Fallback;
+}
+
 export class SweepPlan {
+  /** Those of every point's run. */
+  readonly tags: string[];
   readonly workloads: Workload[];
   readonly combinations: Combination[];
   private readonly contents = new Map<string, string>();
+  private readonly starts = new Map<number, Start>();
 
   /** The definition's paths are relative to `base`. */
   constructor(
@@ -46,6 +57,7 @@ export class SweepPlan {
     private readonly base: string,
     private readonly store: Store,
   ) {
+    this.tags = [sweep.name, ...(sweep.tags ?? [])];
     this.workloads = sweep.workloads.flatMap((entry) =>
       this.readWorkload(typeof entry === 'string' ? { path: entry } : entry),
     );
@@ -108,42 +120,38 @@ export class SweepPlan {
   }
 
   /** A stored run brings its trace and, if it was simulated, the configuration that points start from. */
-  private identityOfRun(runId: number): string {
-    return entryOf(this.contents, `run ${runId}`, () => {
-      const { kind, provenance } = this.store.runs.load(runId);
-      return JSON.stringify([this.store.runs.traceKey(runId), kind === 'simulated' && provenance.configuration]);
+  private startOf(runId: number): Start {
+    return entryOf(this.starts, runId, () => {
+      const { runs } = this.store;
+      const run = { ...runs.load(runId), trace: runs.loadTrace(runId) as RunTrace };
+      return { traceKey: runs.traceKey(runId), fallback: fallbackOf(run) };
     });
   }
 
-  /** Undefined while the workload has not been stored. */
-  taskOf({ workload, machine, parameters }: Combination): PointTask | undefined {
-    const { accelerators, objective, budget, coldCaches, tags = [] } = this.sweep;
+  /** Undefined while the workload has not been stored. Throws where the point's configuration is refused. */
+  async taskOf({ workload, machine, parameters }: Combination): Promise<PointTask | undefined> {
+    const { accelerators, objective, budget, coldCaches } = this.sweep;
     const { path, runId, kernels } = workload;
     const set = Object.entries(parameters).map(([key, value]) => `${key}=${value}`);
     const name = [workload.name, machine.name, ...set].filter(Boolean).join(' · ');
-    const common = { name, tags: [this.sweep.name, ...tags], set, threads: 1 };
-    const task = (request: PointTask['request'], ...identity: unknown[]): PointTask => {
-      const shared = [
-        workload.name,
-        machine.preset?.toLowerCase(),
-        machine.files.map((file) => this.contentOf(file)),
-        set.toSorted(),
-      ];
-      return { request, workload: workload.name, key: hash('sha256', JSON.stringify([shared, identity])).slice(0, 32) };
-    };
+    const common = { name, tags: this.tags, set, threads: 1 };
+    const task = (request: PointTask['request'], ...identity: unknown[]): PointTask => ({
+      request,
+      workload: workload.name,
+      key: hash('sha256', JSON.stringify([workload.name, identity])).slice(0, 32),
+    });
     if (accelerators && path) {
-      const request = { ...common, paths: [...machine.files, path], objective, budgetSeconds: budget };
-      return task({ type: 'map', ...request }, MAPPER_VERSION, this.contentOf(path), objective ?? 'edp', budget);
+      const paths = [...machine.files, path];
+      const contents = paths.map((file) => this.contentOf(file));
+      const request = { type: 'map' as const, ...common, paths, objective, budgetSeconds: budget };
+      return task(request, MAPPER_VERSION, contents, set.toSorted(), objective ?? 'edp', budget);
     }
-    if (runId === undefined) return undefined;
     const configFiles = machine.files.length > 0 ? machine.files : undefined;
-    const request = { ...common, input: { runId }, gpu: machine.preset, configFiles, coldCaches, kernels };
-    return task(
-      { type: 'simulate', ...request },
-      MODEL_VERSION,
-      this.identityOfRun(runId),
-      Boolean(coldCaches),
-      kernels,
-    );
+    const choice = { gpu: machine.preset, configFiles, set, coldCaches };
+    const start = runId === undefined ? undefined : this.startOf(runId);
+    const { device, configuration } = await resolveConfiguration(choice, start?.fallback);
+    if (runId === undefined) return undefined;
+    const request = { type: 'simulate' as const, ...common, ...choice, input: { runId }, kernels };
+    return task(request, MODEL_VERSION, start?.traceKey, kernels, device, Object.entries(configuration).sort());
   }
 }

@@ -1,10 +1,11 @@
 /** A sweep reads each workload once, stores it as a traced run, and simulates every point from that. */
-import { statSync } from 'node:fs';
-import { InputError } from '../../../src-shared/diagnostic';
+import { globSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { RunDraft } from '../../engine';
+import { MODEL_VERSION } from '../../simulator/version';
 import type { Store } from '../../store/store';
-import { executableKind } from '../input-kinds';
 import type { JobContext } from '../job-context';
+import { openPath } from '../simulation/input';
 
 /** The run that a path was stored as, and the state of its files at that time. */
 interface StoredSource {
@@ -15,10 +16,17 @@ interface StoredSource {
 
 const settingOf = (path: string): string => `sweep-source:${path}`;
 
-/** A folder's own time says nothing here: it also changes when a workspace or a log is written in it. */
+/** A folder counts by its traces. Its own time also changes when a workspace or a log is written in it. */
+function stateOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return `${stats?.size}@${stats?.mtimeMs}`;
+  const traces = globSync('{.,traces}/*.{trace,traceg}{,.*}', { cwd: path }).sort();
+  return traces.map((name) => `${name} ${stateOf(join(path, name))}`).join();
+}
+
+/** Another model may make another trace of a launch file. */
 function stampOf(files: string[]): string {
-  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
-  return stats.map((file) => (file?.isFile() ? `${file.size}@${file.mtimeMs}` : Boolean(file))).join();
+  return [MODEL_VERSION, ...files.map(stateOf)].join();
 }
 
 /** The run of this path, if it is still there and none of its files has changed. */
@@ -27,23 +35,18 @@ export function findSource(store: Store, path: string): number | undefined {
   return known && known.stamp === stampOf(known.files) ? store.runs.matching(known.runId)[0]?.id : undefined;
 }
 
-async function readTraced(path: string, context: JobContext): Promise<RunDraft> {
-  if ((await executableKind(path)) === 'launch')
-    return (await import('../../ptx')).executeLaunchFile(path, {}, context);
-  const { drafts, failures } = await (
-    await import('../../import/import-paths')
-  ).importPaths({ paths: [path] }, context);
-  const traced = drafts.filter(({ trace }) => trace?.kind === 'sass');
-  if (traced.length === 1) return traced[0];
-  if (traced.length > 1)
-    throw new InputError(`holds ${traced.length} traced runs; name each as a workload`, { file: path });
-  throw failures[0] ?? new InputError('holds no trace that can be simulated', { file: path });
+/** What `simulate` would read at this path, and the files that a kernel list names. */
+async function readTraced(path: string, context: JobContext): Promise<[draft: RunDraft, listed: string[]]> {
+  const opened = await openPath(path, { input: { path } }, context);
+  if ('run' in opened) return [opened.run, []];
+  const { readLaunches } = await import('../../import/accel-sim-trace/read-launches');
+  return [await readLaunches(opened.plan, context), opened.plan.launches.map((launch) => launch.path)];
 }
 
 export async function storeSource(path: string, context: JobContext): Promise<number> {
-  const draft = await readTraced(path, context);
+  const [draft, listed] = await readTraced(path, context);
   const runId = context.save(draft, {});
-  const files = [path, ...draft.provenance.sources];
+  const files = [...new Set([path, ...draft.provenance.sources, ...listed])];
   context.store.setSetting(settingOf(path), { runId, files, stamp: stampOf(files) } satisfies StoredSource);
   return runId;
 }

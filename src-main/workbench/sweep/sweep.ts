@@ -45,24 +45,23 @@ class Ledger {
   readonly open = new Map<string, { task: PointTask; points: SweepPoint[] }>();
   private settled = 0;
 
-  constructor(
-    plan: SweepPlan,
-    unreadable: Map<string, string>,
-    private readonly context: JobContext,
-  ) {
+  constructor(private readonly context: JobContext) {}
+
+  async enter(plan: SweepPlan, unreadable: Map<string, string>): Promise<void> {
+    const { runs, path } = this.context.store;
     for (const combination of plan.combinations) {
       const { workload, machine, parameters } = combination;
       const point: SweepPoint = { workload: workload.name, machine: machine.name, parameters, status: 'pending' };
       this.points.push(point);
       try {
-        const task = plan.taskOf(combination);
-        const runId = task && context.store.runs.findPoint(task.key);
         const error = unreadable.get(workload.path ?? '');
+        const task = error ? undefined : await plan.taskOf(combination);
+        const runId = task && runs.findPoint(task.key);
         if (error) Object.assign(point, { status: 'failed', error });
         else if (runId) Object.assign(point, { status: 'reused', runId });
         else if (task) entryOf(this.open, task.key, () => ({ task, points: [] })).points.push(point);
       } catch (error) {
-        Object.assign(point, { status: 'failed', error: (explainFailure(error, context.store.path) as Error).message });
+        Object.assign(point, { status: 'failed', error: (explainFailure(error, path) as Error).message });
       }
     }
   }
@@ -94,7 +93,12 @@ export async function sweep(request: SweepRequest, context: JobContext): Promise
   const local = request.dryRun ? undefined : new LocalExecutor(context, request.threads);
   try {
     const unreadable = await storeWorkloads(definition.accelerators ? [] : plan.workloads, local, context);
-    const { points, open, settle, report } = new Ledger(plan, unreadable, context);
+    const ledger = new Ledger(context);
+    await ledger.enter(plan, unreadable);
+    const { points, open, settle, report } = ledger;
+    // Points that another sweep has finished belong to this one too.
+    const reused = points.flatMap(({ runId }) => runId ?? []);
+    if (!request.dryRun) store.runs.addTags(reused, plan.tags);
     const tasks = [...open.values()].map(({ task }) => task);
     if (request.executor !== 'slurm' || request.dryRun) {
       await local?.run(tasks, settle);
