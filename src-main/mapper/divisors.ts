@@ -1,3 +1,7 @@
+export function gcd(a: number, b: number): number {
+  return b === 0 ? a : gcd(b, a % b);
+}
+
 /** Each prime of a number with its exponent, smallest first. */
 export function primePowers(whole: number): [prime: number, exponent: number][] {
   const powers: [number, number][] = [];

@@ -1,4 +1,5 @@
 import { iterations } from '../design';
+import { gcd } from '../divisors';
 import type { Boundary, SteppedLoop } from './traffic';
 
 export interface Served {
@@ -20,6 +21,22 @@ function combinations(loops: readonly SteppedLoop[], strides: readonly number[])
     for (let index = inner; index < inner * loop.bound; index++) sums.push(sums[index - inner] + stride);
   }
   return sums;
+}
+
+/**
+ * For loops in the order of their strides. Where all further strides share a divisor beyond the reach of those so far,
+ * as from one rank to the next, the two sets cannot interfere and are counted apart.
+ */
+function distinctOffsets(loops: readonly SteppedLoop[], strides: readonly number[]): number {
+  const own = loops.map(({ dimension, step }) => strides[dimension] * step);
+  let count = 1;
+  for (let first = 0, end = 1, reach = 0; end <= loops.length; end++) {
+    reach += own[end - 1] * (loops[end - 1].bound - 1);
+    if (end < loops.length && own.slice(end).reduce(gcd) <= reach) continue;
+    count *= end === first + 1 ? loops[first].bound : new Set(combinations(loops.slice(first, end), strides)).size;
+    first = end;
+  }
+  return count;
 }
 
 /** The children of one instance of a level, row by row on its mesh, each with its offset into one tensor. */
@@ -46,11 +63,7 @@ export class ChildMesh {
     this.reach = reach;
     this.width = meshWidth;
     this.children = iterations(spatial);
-    this.groups = !hasMulticast
-      ? this.children
-      : mayCoincide
-        ? new Set(combinations(moving, strides)).size
-        : iterations(moving);
+    this.groups = !hasMulticast ? this.children : mayCoincide ? distinctOffsets(moving, strides) : iterations(moving);
   }
 
   /** The moves after which some child finds its new words with a neighbour. */
@@ -69,8 +82,28 @@ export class ChildMesh {
   servedByNeighbours(move: number): Served {
     if (Math.abs(move) > this.reach) return NONE_SERVED;
     let served = this.servedByMove.get(move);
-    if (!served) this.servedByMove.set(move, (served = this.serve(move)));
+    if (!served) {
+      const mayServe = (apart: number): boolean => this.mayDifferBy(move, apart) || this.mayDifferBy(-move, apart);
+      this.servedByMove.set(move, (served = mayServe(1) || mayServe(this.width) ? this.serve(move) : NONE_SERVED));
+    }
     return served;
+  }
+
+  /**
+   * Whether two children whose numbers lie `apart` have offsets that differ by `move`. The numbers are added loop by
+   * loop, with and without a carry, which spares placing every child of a large mesh for a move that serves none.
+   */
+  private mayDifferBy(move: number, apart: number, loop = 0): boolean {
+    const { spatial, strides } = this.spreading;
+    if (apart === 0 || loop === spatial.length) return apart === 0 && move === 0;
+    const { dimension, bound, step } = spatial[loop];
+    const stride = strides[dimension] * step;
+    const digit = apart % bound;
+    const rest = (apart - digit) / bound;
+    return (
+      this.mayDifferBy(move - digit * stride, rest, loop + 1) ||
+      (digit > 0 && this.mayDifferBy(move - (digit - bound) * stride, rest + 1, loop + 1))
+    );
   }
 
   private place(): { offsets: number[]; groupOf: number[] } {

@@ -1,12 +1,11 @@
 import { entryOf } from '../../../src-shared/collections';
 import { has, type Layout, type Term } from '../design';
-import { divisorsOf } from '../divisors';
+import { divisorsOf, gcd } from '../divisors';
 import { ChildMesh } from '../model/child-mesh';
 import type { Clock } from './clock';
 import { mix } from './fingerprint';
 import type { Space } from './space';
 import { layoutsOf, type Spread } from './spreads';
-import { gcd } from './tensor-reuse';
 
 /** The layouts of the spreads that the search comes to look at closely, and what they allow. */
 export class Layouts {

@@ -1,5 +1,6 @@
 /** How each dimension moves a tensor's tile, and how many points a set of iterations must touch. */
 import { has, maskOf, type Tensor, type Term } from '../design';
+import { gcd } from '../divisors';
 import { pointStrides } from '../model/tiles';
 
 /** A rank that two dimensions slide along, as R and P do in a convolution. */
@@ -45,10 +46,6 @@ export function productOver(dimensions: number, factors: readonly number[]): num
   for (let dimension = 0; dimension < factors.length; dimension++)
     if (has(dimensions, dimension)) result *= factors[dimension];
   return result;
-}
-
-export function gcd(a: number, b: number): number {
-  return b === 0 ? a : gcd(b, a % b);
 }
 
 /** How many different sums there are of one of `countA` multiples of `stepA` and one of `countB` multiples of `stepB`. */
