@@ -2,11 +2,8 @@ import { expect, test } from 'vitest';
 import type { Objective } from '../../src-shared/accelerator';
 import { searchMappings } from '../../src-main/mapper';
 import { evaluate } from '../../src-main/mapper/model/evaluate';
-import { resourcePath } from '../../src-main/runtime/paths';
-import { quietContext } from '../mapper/fixtures';
+import { hardSpecification, quietContext, sample } from '../mapper/fixtures';
 import { Dice, fittedMapping, randomDesign } from '../mapper/random-designs';
-
-const sample = (name: string) => resourcePath('samples', 'accelerators', name);
 
 async function cpuSeconds<T>(action: () => T | Promise<T>): Promise<[T, number]> {
   const start = process.cpuUsage();
@@ -25,6 +22,17 @@ test.for(['row-stationary', 'weight-stationary'])('ResNet-18 on %s', async (name
         `${metrics.pjPerCompute?.toFixed(3)} pJ a compute, ${metrics.cycles} cycles`,
     );
     expect(layers).toHaveLength(21);
+  }
+});
+
+test('a layer that is too hard to prove', async () => {
+  for (const budgetSeconds of [1, 5, 20]) {
+    const { metrics, search } = await searchMappings({ paths: hardSpecification(), budgetSeconds }, quietContext());
+    console.log(
+      `free hierarchy, ${budgetSeconds} s: ${metrics.pjPerCompute?.toFixed(3)} pJ a compute, ${metrics.cycles} cycles, ` +
+        `${(100 * (search?.gap ?? 0)).toFixed(0)}% from the bound`,
+    );
+    expect(metrics.cycles).toBeGreaterThan(0);
   }
 });
 

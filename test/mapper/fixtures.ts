@@ -2,6 +2,7 @@
 import type { MapRequest } from '../../src-shared/jobs';
 import type { EngineContext } from '../../src-main/engine';
 import { evaluateMapping, searchMappings } from '../../src-main/mapper';
+import { resourcePath } from '../../src-main/runtime/paths';
 import { scratchFolder, writeFile } from '../support/scratch';
 
 export const PARTS = {
@@ -63,3 +64,22 @@ export const map = (parts?: Parts, request: Partial<MapRequest> = {}) =>
 export const edited = (part: keyof typeof PARTS, from: string, to: string): Parts => ({
   [part]: PARTS[part].replace(from, to),
 });
+
+export const sample = (name: string) => resourcePath('samples', 'accelerators', name);
+
+/** A convolution on an architecture with no constraints, which takes the search far longer than any test waits. */
+export function hardSpecification() {
+  const level = (name: string, depth: number, mesh: number) =>
+    `    - !Component { name: ${name}, class: SRAM, attributes: { depth: ${depth} }, spatial: { meshX: ${mesh}, meshY: ${mesh} } }\n`;
+  const nodes = `    - !Component { name: DRAM, class: DRAM }\n${level('L3', 65536, 1)}${level('L2', 4096, 4)}${level('L1', 256, 3)}${level('L0', 16, 2)}`;
+  const architecture = `architecture:\n  nodes:\n${nodes}    - !Component { name: MAC, class: intmac }\n`;
+  return [
+    writeFile(scratchFolder(), 'free.yaml', architecture),
+    sample('resnet18/shape.yaml'),
+    writeFile(
+      scratchFolder(),
+      'batched.yaml',
+      'problem: { instance: { N: 16, C: 256, M: 384, R: 3, S: 3, P: 28, Q: 28 } }',
+    ),
+  ];
+}

@@ -3,11 +3,9 @@ import { describe, expect, test } from 'vitest';
 import type { Layer } from '../../src-shared/accelerator';
 import type { Progress } from '../../src-shared/jobs';
 import { evaluateMapping, searchMappings } from '../../src-main/mapper';
-import { resourcePath } from '../../src-main/runtime/paths';
 import { scratchFolder, writeFile } from '../support/scratch';
-import { edited, map, model, PARTS, quietContext, writeParts, type Parts } from './fixtures';
+import { edited, hardSpecification, map, model, PARTS, quietContext, sample, writeParts, type Parts } from './fixtures';
 
-const sample = (name: string) => resourcePath('samples', 'accelerators', name);
 const constrained = (...targets: string[]) => ({
   extra: `mapspace_constraints:\n  targets:\n${targets.map((each) => `    - ${each}\n`).join('')}`,
 });
@@ -15,19 +13,6 @@ const loopsAt = ({ nest }: Layer, name: string) =>
   nest!
     .find((level) => level.name === name)!
     .loops.map(({ dimension, bound, spatial = '' }) => dimension + bound + spatial);
-
-/** A convolution on an architecture with no constraints, which takes the search far longer than any test waits. */
-function hardSpecification() {
-  const level = (name: string, depth: number, mesh: number) =>
-    `    - !Component { name: ${name}, class: SRAM, attributes: { depth: ${depth} }, spatial: { meshX: ${mesh}, meshY: ${mesh} } }\n`;
-  const nodes = `    - !Component { name: DRAM, class: DRAM }\n${level('L3', 65536, 1)}${level('L2', 4096, 4)}${level('L1', 256, 3)}${level('L0', 16, 2)}`;
-  const architecture = `architecture:\n  nodes:\n${nodes}    - !Component { name: MAC, class: intmac }\n`;
-  return [
-    writeFile(scratchFolder(), 'free.yaml', architecture),
-    sample('resnet18/shape.yaml'),
-    sample('resnet18/02-conv2-1a.yaml'),
-  ];
-}
 
 test('the mapping that it writes costs what it reported, and beats a given one', async () => {
   const outDir = join(scratchFolder(), 'new', 'folder');

@@ -5,12 +5,15 @@
  */
 import type { MappingCost } from '../../../src-shared/accelerator';
 import { sum } from '../../../src-shared/collections';
+import { has, maskOf, type Mapping } from '../design';
+import { Annealer } from './annealer';
 import { Frame, routeOf } from './frame';
 import { FrameTree, type FrameNode } from './frame-tree';
 import { Heap } from './heap';
 import { NestSearch } from './nest-search';
 import { Placement } from './placement';
 import { admittedBound, type SearchState } from './search-state';
+import type { Space } from './space';
 
 /** Past this many waiting nodes the search goes depth first, which bounds its memory. */
 const MAX_WAITING = 1_000_000;
@@ -21,8 +24,21 @@ const TICKS_PER_FRAME = 40;
 
 type FrameChoice = Omit<FrameNode, 'bound'>;
 
+function frameOf({ levels, lattice, keeperSets }: Space, mapping: Mapping): FrameChoice {
+  return {
+    spreads: mapping.flatMap(({ spatial }, level) => {
+      const shape = lattice.shapeOfLoops(spatial);
+      return levels[level].spreads.filter((spread) => spread.shape === shape);
+    }),
+    keepers: keeperSets.map((_, tensor) =>
+      maskOf([...mapping.keys()].filter((level) => has(mapping[level].keeps, tensor))),
+    ),
+  };
+}
+
 export class FrameSearch {
   private readonly tree: FrameTree;
+  private readonly annealer: Annealer;
   private readonly waiting: Heap<FrameNode>;
   private readonly unfinished: Heap<FrameNode>;
   /** The frames whose loops have been searched, each with the limit on nests that it had. */
@@ -35,6 +51,7 @@ export class FrameSearch {
   constructor(private readonly state: SearchState) {
     const byBound = (a: FrameNode, b: FrameNode): number => state.incumbent.compare(a.bound, b.bound);
     this.tree = new FrameTree(state);
+    this.annealer = new Annealer(state);
     this.waiting = new Heap(byBound);
     this.unfinished = new Heap(byBound);
     this.waiting.push(this.tree.root);
@@ -60,6 +77,7 @@ export class FrameSearch {
 
   private visit(node: FrameNode, nestLimit: number): void {
     const { incumbent, space } = this.state;
+    this.anneal();
     if (!incumbent.admits(node.bound)) return;
     if (node.keepers.length === space.keeperSets.length) {
       return this.solve(node, nestLimit);
@@ -72,6 +90,15 @@ export class FrameSearch {
     }
   }
 
+  /** What annealing finds may be a few loops short of its frame's best, so that frame is the next to be climbed from. */
+  private anneal(): void {
+    const { incumbent, space } = this.state;
+    const before = incumbent.best;
+    this.annealer.takeTurn();
+    if (incumbent.best && incumbent.best !== before)
+      this.neighbours = this.neighboursOf(frameOf(space, incumbent.best.mapping));
+  }
+
   /** Tries frames like the best one, for up to half of all the work done. */
   private climb(): void {
     const { clock } = this.state;
@@ -81,12 +108,14 @@ export class FrameSearch {
       if (next.done) this.neighbours = undefined;
       else this.solve(next.value, FIRST_NEST_LIMIT);
       this.climbingTicks += clock.ticks - ticksBefore;
+      this.anneal();
     }
   }
 
-  /** The frames with another route for one tensor, or other factors for up to two dimensions at one level. */
+  /** A frame, and those with another route for one tensor, or other factors for up to two dimensions at one level. */
   private *neighboursOf({ spreads, keepers }: FrameChoice): Generator<FrameChoice> {
     const { keeperSets, levels } = this.state.space;
+    yield { spreads, keepers };
     for (const [tensor, sets] of keeperSets.entries()) {
       for (const set of sets) if (set !== keepers[tensor]) yield { spreads, keepers: keepers.with(tensor, set) };
     }

@@ -19,13 +19,13 @@ const SCORES: Record<Objective, [score: Score, tieBreak?: Score]> = {
 /** The best mapping so far, and what was seen on the way to it. */
 export class Incumbent {
   best?: { mapping: Mapping; cost: MappingCost };
+  bestScore = Infinity;
   evaluated = 0;
   front: MappingCost[] = [];
   /** Whether the search is after new points of the front, and no longer after a better score. */
   isTracingFront = false;
   readonly score: Score;
   private readonly tieBreak: Score;
-  private bestScore = Infinity;
   private bestTieBreak = Infinity;
 
   constructor(

@@ -1,5 +1,5 @@
 import { InputError } from '../../../src-shared/diagnostic';
-import { product, type Problem } from '../design';
+import { product, type MappedLoop, type Problem } from '../design';
 import { primePowers } from '../divisors';
 import { tileWords } from '../model/tiles';
 
@@ -88,6 +88,10 @@ export class Lattice {
 
   shapeOf(extents: readonly number[]): number {
     return extents.reduce((shape, extent, dimension) => shape + this.along(dimension, extent), 0);
+  }
+
+  shapeOfLoops(loops: readonly MappedLoop[]): number {
+    return loops.reduce((shape, { dimension, bound }) => shape + this.along(dimension, bound), 0);
   }
 
   /** The words that the tiles of a set of tensors take together. */

@@ -1,29 +1,24 @@
 import { has, type MappedLoop, type Mapping } from '../design';
-import { evaluate } from '../model/evaluate';
 import type { Frame } from './frame';
 import { TOLERANCE } from './incumbent';
-import type { SearchState } from './search-state';
-
-const TICKS_PER_EVALUATION = 200;
+import { tryMapping, type SearchState } from './search-state';
 
 /**
  * Puts a finished nest through the model and offers it to the incumbent, once for every order of the spatial loops of
  * `linkedLevels`. Returns how many mappings that was.
  */
 export function priceLayouts(state: SearchState, frame: Frame, temporal: MappedLoop[][], linkedLevels: number): number {
-  const { design, measures } = state.space;
+  const { measures } = state.space;
   const layouts = frame.placement.spreads.map((spread, level) =>
     state.layouts.of(level, spread).slice(0, has(linkedLevels, level) ? undefined : 1),
   );
 
   function price(mapping: Mapping): void {
-    const evaluation = evaluate(design, mapping);
-    state.incumbent.offer(mapping, evaluation);
+    const evaluation = tryMapping(state, mapping);
     const expected = Math.max(evaluation.computeCycles, ...frame.least.slice(1)) * (1 + TOLERANCE) + 1;
     measures.forEach(({ level }, measure) => {
       if (level !== undefined && evaluation.levels[level].cycles > expected) state.trackedMeasures.add(measure);
     });
-    state.clock.tick(TICKS_PER_EVALUATION);
   }
 
   function complete(inner: Mapping): void {

@@ -2,6 +2,7 @@
 import type { MappingCost, Objective, SearchSummary } from '../../../src-shared/accelerator';
 import { InputError, type Place } from '../../../src-shared/diagnostic';
 import type { Constraints, Design, Mapping } from '../design';
+import { Annealer } from './annealer';
 import { Clock, SearchStopped } from './clock';
 import { FrameSearch } from './frame-search';
 import { refuseExhausted, refuseImpossible } from './impossible';
@@ -47,10 +48,13 @@ export interface SearchObserver {
 const FIRST_MAPPING_SECONDS = 20;
 const FRONT_TICKS = 30_000;
 const REPORT_EVERY_SECONDS = 0.1;
+/** A search that is still this far from its bound gives the end of its budget to annealing. */
+const WIDE_GAP = 0.05;
+const ANNEALING = { budgetShare: 0.25, mostSeconds: 1 };
 
-function runsToEnd(frames: FrameSearch): boolean {
+function runsToEnd(search: () => void): boolean {
   try {
-    frames.run();
+    search();
     return true;
   } catch (error) {
     if (error instanceof SearchStopped) return false;
@@ -63,7 +67,14 @@ function traceFront(state: SearchState): void {
   const { clock, incumbent } = state;
   clock.tickLimit = clock.ticks + FRONT_TICKS;
   incumbent.isTracingFront = true;
-  runsToEnd(new FrameSearch(state));
+  runsToEnd(() => new FrameSearch(state).run());
+}
+
+function annealUntil(state: SearchState, endSeconds: number): void {
+  const { clock } = state;
+  const start = clock.seconds;
+  if (start < endSeconds)
+    runsToEnd(() => new Annealer(state).anneal(() => (clock.seconds - start) / (endSeconds - start)));
 }
 
 /** Undefined where the search was cancelled before it had found anything. */
@@ -73,12 +84,16 @@ export function searchLayer(
 ): LayerResult | undefined {
   const improvements: TimedCost[] = [];
   let reportedSeconds = 0;
+  let isAnnealing = false;
+  const annealingFrom = budgetSeconds - Math.min(budgetSeconds * ANNEALING.budgetShare, ANNEALING.mostSeconds);
+  const gap = (): number => Math.max(0, 1 - frames.lowerBound / (incumbent.bestScore || 1));
   const clock = new Clock((seconds) => {
     if (seconds - reportedSeconds >= REPORT_EVERY_SECONDS)
       observer.report((reportedSeconds = seconds), improvements.at(-1));
-    return (
-      observer.isCancelled() || seconds >= Math.max(budgetSeconds, improvements.length > 0 ? 0 : FIRST_MAPPING_SECONDS)
-    );
+    if (observer.isCancelled()) return true;
+    if (!incumbent.best) return seconds >= Math.max(budgetSeconds, FIRST_MAPPING_SECONDS);
+    if (incumbent.isTracingFront || isAnnealing) return seconds >= budgetSeconds;
+    return seconds >= budgetSeconds || (seconds >= annealingFrom && gap() > WIDE_GAP);
   });
   const incumbent = new Incumbent(objective, (cost) => {
     improvements.push({ ...cost, seconds: clock.seconds });
@@ -89,8 +104,10 @@ export function searchLayer(
   const space = describeSpace(design, constraints);
   const state = startSearch(space, clock, incumbent);
   const frames = new FrameSearch(state);
-  const optimal = runsToEnd(frames);
+  const optimal = runsToEnd(() => frames.run());
   if (optimal && incumbent.best) traceFront(state);
+  isAnnealing = !optimal;
+  if (isAnnealing) annealUntil(state, budgetSeconds);
 
   const { best, evaluated, front } = incumbent;
   if (!best) {
@@ -101,7 +118,7 @@ export function searchLayer(
     );
   }
   const search: SearchSummary = { optimal, objective, evaluated, seconds: clock.seconds };
-  if (!optimal) search.gap = Math.max(0, 1 - frames.lowerBound / (incumbent.score(best.cost) || 1));
+  if (!optimal) search.gap = gap();
   return { mapping: best.mapping, search, improvements, front };
 }
 

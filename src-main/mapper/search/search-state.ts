@@ -1,4 +1,7 @@
 import type { MappingCost } from '../../../src-shared/accelerator';
+import { sum } from '../../../src-shared/collections';
+import { iterations, type Mapping } from '../design';
+import { evaluate, type Evaluation } from '../model/evaluate';
 import type { Clock } from './clock';
 import { CostToGo } from './cost-to-go';
 import type { Frame } from './frame';
@@ -6,6 +9,9 @@ import type { Incumbent } from './incumbent';
 import { Layouts } from './layouts';
 import { ENERGY } from './measures';
 import type { Space } from './space';
+
+const TICKS_PER_EVALUATION = 60;
+const CHILDREN_PER_TICK = 100;
 
 /** What the searches over frames and over nests share. */
 export interface SearchState {
@@ -21,6 +27,14 @@ export interface SearchState {
 export function startSearch(space: Space, clock: Clock, incumbent: Incumbent): SearchState {
   const costToGo = new CostToGo(space, clock);
   return { space, clock, incumbent, costToGo, layouts: new Layouts(space, clock), trackedMeasures: new Set([ENERGY]) };
+}
+
+/** Puts a valid mapping through the model, and offers it to the incumbent. */
+export function tryMapping({ space, incumbent, clock }: SearchState, mapping: Mapping): Evaluation {
+  const evaluation = evaluate(space.design, mapping);
+  incumbent.offer(mapping, evaluation);
+  clock.tick(TICKS_PER_EVALUATION + Math.floor(sum(mapping, ({ spatial }) => iterations(spatial)) / CHILDREN_PER_TICK));
+  return evaluation;
 }
 
 /**
