@@ -85,15 +85,18 @@ export function searchLayer(
   const improvements: TimedCost[] = [];
   let reportedSeconds = 0;
   let isAnnealing = false;
-  const annealingFrom = budgetSeconds - Math.min(budgetSeconds * ANNEALING.budgetShare, ANNEALING.mostSeconds);
+  const annealingSeconds = Math.min(budgetSeconds * ANNEALING.budgetShare, ANNEALING.mostSeconds);
+  // A first mapping that comes late is a poor one, and is annealed even if that passes the budget.
+  const endSeconds = (): number => Math.max(budgetSeconds, (improvements[0]?.seconds ?? 0) + annealingSeconds);
   const gap = (): number => Math.max(0, 1 - frames.lowerBound / (incumbent.bestScore || 1));
   const clock = new Clock((seconds) => {
     if (seconds - reportedSeconds >= REPORT_EVERY_SECONDS)
       observer.report((reportedSeconds = seconds), improvements.at(-1));
     if (observer.isCancelled()) return true;
     if (!incumbent.best) return seconds >= Math.max(budgetSeconds, FIRST_MAPPING_SECONDS);
-    if (incumbent.isTracingFront || isAnnealing) return seconds >= budgetSeconds;
-    return seconds >= budgetSeconds || (seconds >= annealingFrom && gap() > WIDE_GAP);
+    const secondsLeft = endSeconds() - seconds;
+    const isProving = !incumbent.isTracingFront && !isAnnealing;
+    return secondsLeft <= (isProving && gap() > WIDE_GAP ? annealingSeconds : 0);
   });
   const incumbent = new Incumbent(objective, (cost) => {
     improvements.push({ ...cost, seconds: clock.seconds });
@@ -107,7 +110,7 @@ export function searchLayer(
   const optimal = runsToEnd(() => frames.run());
   if (optimal && incumbent.best) traceFront(state);
   isAnnealing = !optimal;
-  if (isAnnealing) annealUntil(state, budgetSeconds);
+  if (isAnnealing) annealUntil(state, endSeconds());
 
   const { best, evaluated, front } = incumbent;
   if (!best) {

@@ -1,5 +1,5 @@
 /** The ways to spread work over a level's children, and to lay each out on the mesh. */
-import { iterations, product, type Layout, type LoopConstraint, type MappedLoop, type StorageLevel } from '../design';
+import { has, product, type Layout, type LoopConstraint, type MappedLoop, type StorageLevel } from '../design';
 import { divisorsOf } from '../divisors';
 import type { Lattice } from './lattice';
 
@@ -42,6 +42,29 @@ function* orders(loops: MappedLoop[], ranks: number[]): Generator<MappedLoop[]> 
   }
 }
 
+type Cut = [alongX: MappedLoop[], alongY: MappedLoop[]];
+
+/** Offers each way to divide the loops between the mesh's axes until one is accepted. Returns whether one was. */
+function someCut(
+  factors: readonly number[],
+  { fanoutX, fanoutY }: StorageLevel,
+  accepts: (cut: Cut) => boolean,
+): boolean {
+  function place(dimension: number, onX: number, roomX: number, roomY: number): boolean {
+    if (dimension < 0) {
+      const cut: Cut = [[], []];
+      factors.forEach((bound, each) => bound > 1 && cut[has(onX, each) ? 0 : 1].push({ dimension: each, bound }));
+      return accepts(cut);
+    }
+    const bound = factors[dimension];
+    return (
+      (bound <= roomX && place(dimension - 1, onX | (1 << dimension), Math.floor(roomX / bound), roomY)) ||
+      (bound > 1 && bound <= roomY && place(dimension - 1, onX, roomX, Math.floor(roomY / bound)))
+    );
+  }
+  return place(factors.length - 1, 0, fanoutX, fanoutY);
+}
+
 /** Every order of the loops that can be cut to fit the mesh, each once. */
 export function* layoutsOf(
   factors: readonly number[],
@@ -49,13 +72,13 @@ export function* layoutsOf(
   constraint: LoopConstraint,
 ): Generator<Layout> {
   const ranks = orderRanks(constraint);
-  const loops = factors.map((bound, dimension) => ({ dimension, bound })).filter((loop) => loop.bound > 1);
+  const cuts: Cut[] = [];
+  someCut(factors, level, (cut) => {
+    if (allowsCut(constraint, ranks, ...cut)) cuts.push(cut);
+    return false;
+  });
   const seen = new Set<string>();
-  for (let subset = 2 ** loops.length - 1; subset >= 0; subset--) {
-    const alongX = loops.filter((_, index) => (subset >> index) & 1);
-    const alongY = loops.filter((loop) => !alongX.includes(loop));
-    if (iterations(alongX) > level.fanoutX || iterations(alongY) > level.fanoutY) continue;
-    if (!allowsCut(constraint, ranks, alongX, alongY)) continue;
+  for (const [alongX, alongY] of cuts) {
     for (const inner of orders(alongX, ranks)) {
       for (const outer of orders(alongY, ranks)) {
         const spatial = [...inner, ...outer];
@@ -74,6 +97,7 @@ export function spreadsOf(
   lattice: Lattice,
 ): Spread[] {
   const longestSide = Math.max(level.fanoutX, level.fanoutY);
+  const ranks = orderRanks(constraint);
   let choices: number[][] = [[]];
   for (const [dimension, extent] of available.entries()) {
     const most = Math.min(constraint.most[dimension], longestSide);
@@ -84,7 +108,7 @@ export function spreadsOf(
     });
   }
   return choices
-    .filter((factors) => !layoutsOf(factors, level, constraint).next().done)
+    .filter((factors) => someCut(factors, level, (cut) => allowsCut(constraint, ranks, ...cut)))
     .map((factors) => ({ factors, shape: lattice.shapeOf(factors), children: product(factors) }))
     .sort((a, b) => b.children - a.children);
 }
