@@ -11,11 +11,8 @@ export const HEADER = '.version 8.3\n.target sm_90\n.address_size 64\n';
 export async function execute(path) {
   const dump = scratchFolder();
   const chunks = new MemoryChunkStore();
-  const run = await executeLaunchFile(
-    path,
-    { dumpBuffersDir: dump },
-    { chunks, progress() {}, isCancelled: () => false },
-  );
+  const context = { chunks, progress() {}, isCancelled: () => false };
+  const run = await executeLaunchFile(path, { dumpBuffersDir: dump }, context);
   const bytes = (name) => readFileSync(join(dump, `${name}.bin`));
   const values = (name, View = Int32Array) => [...new View(Uint8Array.from(bytes(name)).buffer)];
 
@@ -38,7 +35,7 @@ export async function execute(path) {
     return found;
   }
 
-  return { run, bytes, values, records };
+  return { run, context, bytes, values, records };
 }
 
 /** Writes the files to a scratch folder, and runs the last. */

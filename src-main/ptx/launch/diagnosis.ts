@@ -1,7 +1,9 @@
 /** What a run says of a fault, and of what its kernels printed. */
+import { win32 } from 'node:path';
 import type { Diagnostic } from '../../../src-shared/diagnostic';
 import { FAULT_ADVICE, type KernelFault } from '../machine/fault';
 import type { Module } from '../syntax/tree';
+import { withoutParameters } from './names';
 import type { SourceLines } from './source-lines';
 
 const EXCERPT_RADIUS = 3;
@@ -33,7 +35,7 @@ export function diagnoseFault(
   const { instruction, code } = fault;
   const { sourceFile, lineOf, text } = launch.source;
   const sourceLine = sourceFile === undefined ? 0 : lineOf(instruction);
-  const place = `PTX line ${instruction.line}${sourceLine ? `, ${sourceFile}:${sourceLine}` : ''}`;
+  const place = `PTX line ${instruction.line}${sourceLine ? `, ${win32.basename(sourceFile ?? '')}:${sourceLine}` : ''}`;
   const shown =
     sourceLine && text
       ? { ...text, line: sourceLine }
@@ -42,7 +44,7 @@ export function diagnoseFault(
   return {
     severity,
     code: `ptx-${code}`,
-    message: `launch ${launch.number}, ${launch.displayName}: ${fault.thread} ${fault.what} (${place}: ${instruction.text.trim()})`,
+    message: `launch ${launch.number}, ${withoutParameters(launch.displayName)}: ${fault.thread} ${fault.what} (${place}: ${instruction.text.trim()})`,
     advice: FAULT_ADVICE[code],
     trust: TRUST[severity],
     file: shown.file,
