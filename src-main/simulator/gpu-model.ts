@@ -52,7 +52,7 @@ export class GpuModel {
     interconnect.beginKernel(gpu['launch.coldCaches']);
     for (const cache of clusterCode) cache.beginKernel(place);
     run.run((id) => {
-      const sm = (this.sms[id] ??= new Sm(gpu, id, interconnect, clusterCode[id % clusterCode.length], run));
+      const sm = (this.sms[id] ??= new Sm(gpu, id, interconnect, clusterCode, run));
       sm.beginKernel(run);
       return sm;
     }, report);

@@ -1,6 +1,7 @@
 import { InputError } from '../../src-shared/diagnostic';
 import { SECTOR_BYTES } from '../trace/coalescer';
 import type { KernelReader } from '../trace/kernel-reader';
+import { volume } from '../trace/model';
 import type { Gpu } from './config/parameters';
 import type { Block } from './core/block';
 import { AddressUnits } from './core/load-store-unit';
@@ -83,12 +84,13 @@ export class KernelRun implements RunningKernel {
     return new InputError(`a block of ${name} has more warps than its header says, or than sm.maxWarps allows`);
   }
 
-  /** Breadth first: every SM gets one block before any gets two. */
+  /** Breadth first, cluster by cluster. A grid too small to fill the GPU is spread over all clusters. */
   private launchFirstWave(smOf: (id: number) => Sm): void {
     const count = this.gpu['sm.count'];
-    for (let position = 0; position < count * this.residency.occupancy.blocksPerSm; position++) {
-      const id = position % count;
-      if (!this.launchNext(() => (this.sms[id] ??= smOf(id)), 0)) return;
+    const used = Math.min(count, volume(this.reader.trace.header.grid));
+    for (let block = 0; block < used * this.residency.occupancy.blocksPerSm; block++) {
+      const position = block % used;
+      if (!this.launchNext(() => (this.sms[position] ??= smOf(Math.floor((position * count) / used))), 0)) return;
     }
   }
 

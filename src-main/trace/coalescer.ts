@@ -4,7 +4,7 @@ import type { RecordCursor } from './record-cursor';
 export const SECTOR_BYTES = 32;
 export const LINE_BYTES = 128;
 /** Lines are numbered in 30 bits, so addresses exactly a multiple of 128 GiB apart count as one. */
-const LINE_BITS = 0x3fffffff;
+export const LINE_BITS = 0x3fffffff;
 /** A lane of a misaligned or local access can touch several lines. */
 const MAX_LINES = 256;
 

@@ -17,6 +17,7 @@ const ABSENT: Partial<Gpu> = {
   'launch.blockLatency': 1,
   'launch.blockInterval': 0,
   'launch.latency': 0,
+  'launch.warpLatency': 0,
   'branch.predicateLatency': 1,
   'branch.latency': 1,
   'branch.takenLatency': 4,

@@ -66,6 +66,7 @@ export function checkWhole(configuration: Configuration): Gpu {
       gpu['sm.maxWarps'] <= MAX_SUB_CORE_WARPS * gpu['sm.subCores'],
       `sm.maxWarps can be at most ${MAX_SUB_CORE_WARPS} times sm.subCores`,
     ],
+    [gpu['dram.channels'] % gpu['l2.partitions'] === 0, 'dram.channels must be a multiple of l2.partitions'],
     [[32, 64, 128].includes(gpu['dram.accessBytes']), 'dram.accessBytes must be 32, 64 or 128'],
     [
       2 * gpu['dram.refreshNs'] <= gpu['dram.refreshIntervalNs'],

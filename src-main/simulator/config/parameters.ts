@@ -45,13 +45,15 @@ export const PARAMETERS = {
   'launch.blockInterval': number(0, 1000, 'Cycles between block launches, over the whole GPU'),
   'launch.blockLatency': cycles("Cycles from a block's end to the start of the one that replaces it"),
 
+  'launch.warpLatency': cycles("Cycles from a warp's start until it has fetched its first instruction"),
+
   'sm.count': integer(1, 2048, 'Streaming multiprocessors'),
   'sm.clusters': integer(1, 2048, 'Clusters (GPCs), whose SMs share an instruction cache and a path to L2'),
   'sm.subCores': integer(1, 16, 'Sub-cores of an SM; each has a warp scheduler and its own pipes'),
   'sm.maxWarps': integer(1, 256, 'Resident warps on an SM, at most 31 a sub-core'),
   'sm.maxBlocks': integer(1, 256, 'Resident blocks on an SM'),
   'sm.registers': integer(1024, 4 * MIB, '32-bit registers of an SM'),
-  'sm.scheduler': choice(SCHEDULERS, 'Warp scheduler: greedy then youngest or oldest, round robin, or oldest first'),
+  'sm.scheduler': choice(SCHEDULERS, 'Warp scheduler'),
 
   'fp32.latency': latency('FFMA, FADD and FMUL'),
   'fp32.interval': interval('FP32 instructions'),
@@ -80,12 +82,13 @@ export const PARAMETERS = {
   'fetch.perfect': flag('Instructions and constants never miss'),
   'fetch.smBytes': integer(2 * KIB, 16 * MIB, 'Instruction cache of an SM'),
   'fetch.clusterBytes': integer(2 * KIB, 64 * MIB, 'Instruction cache of a cluster'),
-  'fetch.latency': cycles("Cycles to fetch a line of code or constants from the cluster's cache"),
+  'fetch.latency': cycles("Cycles to fetch a line of code from the cluster's cache"),
   'fetch.interval': cycles('Cycles between 128-byte lines fetched by an SM'),
   'fetch.prefetchLines': integer(0, 12, 'Lines fetched ahead of the one in use'),
   'fetch.preloadBytes': integer(0, 64 * MIB, "Code that a launch loads into the clusters' caches"),
   'fetch.startLatency': cycles("Cycles from a kernel's start to its first instruction"),
   'constant.latency': latency('LDC, on a hit'),
+  'constant.missLatency': cycles("Cycles to fetch 64 bytes of constants from the cluster's cache"),
   'constant.startLatency': cycles("Cycles from a kernel's start until its parameters reach the clusters"),
 
   'lsu.queueDepth': integer(1, 64, 'Memory instructions that a sub-core can queue'),
@@ -120,15 +123,18 @@ export const PARAMETERS = {
   'l2.latency': latency('a load that hits the near partition, on average'),
   'l2.latencySpread': cycles('Range of that latency over the slices'),
   'l2.farLatency': cycles('Further cycles to reach another partition'),
-  'l2.mergedReads': integer(1, 64, "Reads of one line by a cluster's SMs that can share a reply"),
+  'l2.mergedReads': integer(1, 64, 'Waiting reads of one line that can share a reply'),
+  'l2.atomicLatency': cycles('Further cycles of an atomic'),
   'l2.atomicClocks': number(0.01, 1000, 'L2 clocks for each lane of an atomic on one address'),
 
   'dram.channels': integer(1, 2048, 'Independent DRAM channels'),
   'dram.bytesPerClock': number(1, 4096, 'Bytes that a channel moves in a DRAM clock'),
   'dram.accessBytes': integer(32, 128, 'Bytes that a miss fetches at least: 32, 64 or 128'),
   'dram.latencyNs': number(0, 50_000, 'Time that DRAM adds to an L2 miss'),
+  'dram.queueNs': number(1, 50_000, 'Work that a channel can queue; beyond it, L2 slices stand still'),
   'dram.rowMissNs': number(0, 1000, 'Time that a channel loses for each row that it opens'),
   'dram.refreshIntervalNs': number(100, 1_000_000, 'Time between refreshes of a channel'),
+  'dram.refreshGroups': integer(1, 2048, 'Groups of channels that refresh together, each at its own time'),
   'dram.refreshNs': number(0, 50_000, 'Time for which a refresh stops a channel'),
 };
 

@@ -93,6 +93,7 @@ export class CodeCache {
   private readonly latency: number;
   private readonly interval: number;
   private readonly prefetchLines: number;
+  private readonly constantLatency: number;
   private readonly constantStartLatency: number;
 
   constructor(
@@ -104,6 +105,7 @@ export class CodeCache {
     this.latency = gpu['fetch.latency'];
     this.interval = gpu['fetch.interval'];
     this.prefetchLines = gpu['fetch.prefetchLines'];
+    this.constantLatency = gpu['constant.missLatency'];
     this.constantStartLatency = gpu['constant.startLatency'];
   }
 
@@ -144,6 +146,6 @@ export class CodeCache {
 
   private constant(at: number, now: number): number {
     if (this.perfect) return 0;
-    return (this.constantReadyAt[at] ||= Math.max(now, this.constantStartLatency) + this.latency);
+    return (this.constantReadyAt[at] ||= Math.max(now, this.constantStartLatency) + this.constantLatency);
   }
 }

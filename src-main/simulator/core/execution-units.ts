@@ -29,8 +29,6 @@ export class ExecutionUnits {
     if (access) {
       let ready = lsu.access(warp, operation, access, now);
       if (operation.kind === 'asyncCopy') {
-        // The data crosses the banks a second time, into shared memory.
-        lsu.occupy(Math.ceil(access.widthBytes / 4), now);
         warp.copies.add(ready);
       } else if (operation.results.length > 0) {
         if (access.space !== 'shared') warp.loadsDoneAt = ready = Math.max(ready, warp.loadsDoneAt);

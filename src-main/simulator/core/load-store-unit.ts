@@ -4,7 +4,7 @@ import { type MemoryAccess, spaceOf } from '../../trace/memory-access';
 import type { KernelHeader } from '../../trace/model';
 import { SharedBanks } from '../../trace/shared-banks';
 import type { Gpu } from '../config/parameters';
-import { FROM_SHORT, type Operation } from '../decode/operation';
+import type { Operation } from '../decode/operation';
 import type { L1 } from '../memory/l1';
 import type { Warp } from './warp';
 
@@ -93,15 +93,17 @@ export class LoadStoreUnit {
     } else coalescer.coalesceGlobal(warp, access.widthBytes);
 
     const passes = this.passesOf(coalescer);
-    const start = this.enter(warp, operation, Math.max(passes, this.globalInterval), now);
+    const held = operation.kind === 'asyncCopy' ? this.copyPasses(operation, access, passes) : passes;
+    const start = this.enter(warp, operation, Math.max(held, this.globalInterval), now);
     const cached = space === 'local' || (this.cachesGlobal && !operation.bypasses);
+    this.l1.prefetchLines(operation.prefetchesLine);
     const hitsBefore = this.l1.sectorHits;
     const there =
       access.operation === 'load' ? this.load(cached, start) : this.write(warp, access, space === 'local', start);
     if (space === 'global') this.globalSectorHits += this.l1.sectorHits - hitsBefore;
     this.occupy(0, this.l1.blockedUntil);
     if (access.operation === 'store') return start + passes;
-    return Math.max(start, there) + passes - 1 + operation.latency;
+    return Math.max(start + passes - 1, there) + operation.latency;
   }
 
   /** The tensor memory accelerator moves whole lines between L2 and shared memory. */
@@ -133,7 +135,7 @@ export class LoadStoreUnit {
   private enter(warp: Warp, operation: Operation, passes: number, now: number): number {
     const start = this.occupy(passes, now);
     warp.subCore.enqueue(operation, start);
-    warp.reserve(operation.holds, start + this.operandLatency, FROM_SHORT);
+    warp.reserve(operation.holds, start + this.operandLatency, operation.origin);
     warp.drainedAt = Math.max(warp.drainedAt, start + passes + this.operandLatency);
     return start;
   }
@@ -145,6 +147,12 @@ export class LoadStoreUnit {
     for (let i = 0; i < Math.min(lineCount, 127); i++) quarters += BANK_QUARTERS[sectorMasks[i]];
     const deepest = Math.max(quarters & 255, (quarters >> 8) & 255, (quarters >> 16) & 255, quarters >> 24);
     return Math.max(deepest, Math.ceil(lineCount / TAGS_PER_CYCLE));
+  }
+
+  /** An asynchronous copy writes shared memory. Unless it bypasses L1, it first reads there, and moves line by line. */
+  private copyPasses({ bypasses }: Operation, { widthBytes }: MemoryAccess, readPasses: number): number {
+    const writePasses = widthBytes >> 2;
+    return bypasses ? writePasses : readPasses + Math.max(writePasses, this.units.coalescer.lineCount);
   }
 
   private load(cached: boolean, now: number): number {

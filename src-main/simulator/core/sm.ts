@@ -45,12 +45,13 @@ export class Sm implements SharedUnits {
     gpu: Gpu,
     readonly id: number,
     interconnect: Interconnect,
-    clusterCode: ClusterCodeCache,
+    clusterCode: ClusterCodeCache[],
     private kernel: RunningKernel,
   ) {
     const slots = gpu['sm.maxWarps'];
-    this.l1 = new L1(gpu, interconnect, id % gpu['sm.clusters']);
-    this.code = new CodeCache(gpu, clusterCode);
+    const cluster = Math.floor((id * gpu['sm.clusters']) / gpu['sm.count']);
+    this.l1 = new L1(gpu, interconnect, cluster);
+    this.code = new CodeCache(gpu, clusterCode[cluster]);
     this.lsu = new LoadStoreUnit(gpu, this.l1, kernel.addressUnits, id * slots);
     this.units = new ExecutionUnits(gpu, this.lsu, this.code);
     this.subCores = Array.from({ length: gpu['sm.subCores'] }, () => new SubCore(gpu, this));

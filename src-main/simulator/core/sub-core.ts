@@ -54,6 +54,7 @@ export class SubCore {
   private chosen = NONE;
   private parked = 0;
   private readonly scheduler: WarpScheduler;
+  private readonly warpLatency: number;
   private readonly guardDelay: number;
   private readonly takenLatency: number;
   private readonly divergenceLatency: number;
@@ -65,6 +66,7 @@ export class SubCore {
     this.scheduler = SCHEDULERS[gpu['sm.scheduler']];
     this.sharedQueue = new Ring(gpu['lsu.queueDepth']);
     this.globalQueue = new Ring(gpu['lsu.queueDepth']);
+    this.warpLatency = gpu['launch.warpLatency'];
     this.guardDelay = Math.max(0, gpu['branch.predicateLatency'] - gpu['integer.latency']);
     this.takenLatency = gpu['branch.takenLatency'];
     this.divergenceLatency = gpu['branch.divergenceLatency'];
@@ -81,7 +83,7 @@ export class SubCore {
 
   admit(warp: Warp): void {
     warp.rank = this.warps.push(warp) - 1;
-    this.advance(warp, warp.chargedUntil, WAIT);
+    this.advance(warp, warp.chargedUntil + this.warpLatency, NO_INSTRUCTION);
     this.wake(warp);
   }
 
@@ -155,7 +157,6 @@ export class SubCore {
    */
   advance(warp: Warp, heldUntil: number, reason: number): void {
     const previous = warp.operation;
-    const previousMask = warp.mask;
     if (!warp.next()) return this.retire(warp, heldUntil, reason);
     const operation = this.operations[warp.index];
     const { stalls, awaits } = operation;
@@ -167,10 +168,15 @@ export class SubCore {
       at = heldUntil;
     }
     if (previous.kind === 'branch') {
-      const cycles = this.branchCycles(previous, previousMask, warp.lanes, operation);
+      const cycles = this.branchCycles(previous, operation);
       stalls[BRANCH_RESOLVING] += cycles;
       at += cycles;
-    } else if (previousMask !== 0) warp.lanes = previousMask;
+    } else if (previous.pipe === operation.pipe) {
+      // The compiler spaces a warp's own instructions by their pipe's interval.
+      const spaced = Math.max(0, warp.chargedUntil - 1 + previous.interval - at);
+      stalls[WAIT] += spaced;
+      at += spaced;
+    }
 
     if (operation.codeLine !== warp.codeLine) {
       warp.codeLine = operation.codeLine;
@@ -221,12 +227,10 @@ export class SubCore {
     this.advance(warp, now + operation.gap, WAIT);
   }
 
-  /** A trace gives a branch the mask of the lanes that take it, and runs the paths of a divergent warp in turn. */
-  private branchCycles(branch: Operation, mask: number, lanes: number, next: Operation): number {
-    const jumps = next.pc <= branch.pc || next.pc > branch.pc + NEXT_PC_BYTES;
-    const endsPath = branch.operand === 1;
-    const diverges = endsPath ? jumps : mask !== 0 && (lanes & ~mask) !== 0;
-    return (jumps ? this.takenLatency : 0) + (diverges ? this.divergenceLatency : 0);
+  /** A trace runs a divergent warp's paths in turn: a jump from the end of one is a switch to another. */
+  private branchCycles(branch: Operation, next: Operation): number {
+    if (next.pc > branch.pc && next.pc <= branch.pc + NEXT_PC_BYTES) return 0;
+    return this.takenLatency + (branch.operand === 1 ? this.divergenceLatency : 0);
   }
 
   private wake(warp: Warp): void {

@@ -19,8 +19,6 @@ export class Warp extends WarpCursor {
   /** The first cycle that has not yet been charged to a stall reason. */
   chargedUntil = 0;
   codeLine = NO_LINE;
-  /** The lanes of its last instruction other than a branch. */
-  lanes = -1;
   /** When its last global load returns. A warp's loads return in order. */
   loadsDoneAt = 0;
   writesDoneAt = 0;
@@ -57,7 +55,6 @@ export class Warp extends WarpCursor {
     this.operation = START;
     this.chargedUntil = start;
     this.codeLine = NO_LINE;
-    this.lanes = -1;
     this.loadsDoneAt = this.writesDoneAt = this.sharedDoneAt = this.drainedAt = this.mbarrier = 0;
     this.copyGroups = this.productGroups = undefined;
   }

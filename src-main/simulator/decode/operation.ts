@@ -83,7 +83,12 @@ export class Operation {
   access: MemoryAccess | undefined = undefined;
   /** Global loads: leave L1 out. Bulk copies: write to global memory. */
   bypasses = false;
-  /** Barriers: which one. Groups: how many may stay pending. Warpgroup products: passes through shared memory. */
+  /** Global loads: a miss brings its whole line into L2. */
+  prefetchesLine = false;
+  /**
+   * Barriers: which one. Waits: how many groups may stay pending. Shuffles and warpgroup products: passes through
+   * shared memory. Branches: 1 for those that end a path, as `BSYNC` and `EXIT` do.
+   */
   operand = 0;
   /** Barriers: warps that take part, or 0 for all. Warpgroup products: 1 if it closes a group. */
   count = 0;

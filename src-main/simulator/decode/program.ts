@@ -10,8 +10,10 @@ export const CODE_LINE_BYTES = 128;
 const CODE_LINE_BITS = 0x3ffff;
 export const CONSTANT_LINES = 1024;
 const CONSTANT_LINE_BYTES = 64;
-/** Where the driver puts the launch's dimensions, and the kernel's parameters. */
-const GUESSED_CONSTANT_LINES = [0, 8];
+/** The driver puts the launch's dimensions in line 0, and the kernel's parameters from this line on. */
+const FIRST_PARAMETER_LINE = 8;
+const PARAMETERS_PER_LINE = 8;
+const MAX_PARAMETER_LINES = 16;
 
 /** The six dependence counters of the control bits are numbered after the registers. */
 const FIRST_COUNTER = REGISTERS.COUNT + 1;
@@ -89,11 +91,12 @@ export class Program {
     return slot;
   }
 
-  /** Traces give no constant addresses. Kernels read the launch's dimensions first, and then their parameters. */
+  /** Traces give no constant addresses. Kernels read the launch's dimensions first, then parameter by parameter. */
   private constantLineOf({ opcode, constantOffset, control }: StaticInstruction): number {
     if (constantOffset !== undefined) return (constantOffset / CONSTANT_LINE_BYTES) & (CONSTANT_LINES - 1);
     const family = opcodeFamily(opcode);
     if (family !== 'constantLoad' && (family !== 'uniformConstant' || control !== undefined)) return NO_LINE;
-    return GUESSED_CONSTANT_LINES[Math.min(this.constantReads[family]++, GUESSED_CONSTANT_LINES.length - 1)];
+    const read = this.constantReads[family]++;
+    return read === 0 ? 0 : FIRST_PARAMETER_LINE + (Math.floor(read / PARAMETERS_PER_LINE) % MAX_PARAMETER_LINES);
   }
 }

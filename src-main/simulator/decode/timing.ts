@@ -14,6 +14,8 @@ const SIZED_BARRIERS = 16;
 const CLUSTER_BARRIER = SIZED_BARRIERS + 65;
 export const BARRIER_COUNT = CLUSTER_BARRIER + 1;
 
+/** What a shuffle takes beyond a shared load. */
+const SHUFFLE_CYCLES = 3;
 const FP16_PRODUCT = 16 * 8 * 16;
 const SHARED_BYTES_PER_PASS = 128;
 const MAX_SLEEP_NS = 1_000_000;
@@ -78,7 +80,8 @@ function inGlobalQueue(gpu: Gpu, kind: OperationKind): Timing {
 function memory(gpu: Gpu, opcode: string, kind: OperationKind): Timing {
   const access = memoryAccessOf(opcode);
   const queue = access?.space === 'shared' ? inSharedQueue : inGlobalQueue;
-  return { ...queue(gpu, kind), access, bypasses: /\.(BYPASS|GPU|SYS|CG|CV)\b/.test(opcode) && !isPlainVolta(opcode) };
+  const bypasses = /\.(BYPASS|GPU|SYS|CG|CV)\b/.test(opcode) && !isPlainVolta(opcode);
+  return { ...queue(gpu, kind), access, bypasses, prefetchesLine: /\.LTC(128|256)B/.test(opcode) };
 }
 
 /** Volta and Turing mark every ordinary load `.SYS`. Only a strong one must see other SMs' writes. */
@@ -129,7 +132,13 @@ export function timingOf(instruction: StaticInstruction, gpu: Gpu): Timing {
       return { ...unit(gpu, 'special'), latency, ...(slowest > 0 && { interval: slowest }), origin: FROM_SHORT };
     }
     case 'readSpecial':
-      return { pipe: PIPES.constant, interval: 4, latency: gpu['special.registerLatency'], origin: FROM_SHORT };
+      return {
+        pipe: PIPES.constant,
+        interval: 8,
+        throttle: MIO_THROTTLE,
+        latency: gpu['special.registerLatency'],
+        origin: FROM_SHORT,
+      };
     case 'constantLoad':
       return {
         kind: 'constantLoad',
@@ -150,7 +159,11 @@ export function timingOf(instruction: StaticInstruction, gpu: Gpu): Timing {
       return opcode.includes('DEPBAR') ? { kind: 'awaitProducts', operand: immediate } : {};
     case 'shuffle': {
       const passes = /^C?REDUX|^MATCH/.test(opcode) ? 2 : 1;
-      return { ...inSharedQueue(gpu, 'shuffle'), operand: passes, latency: passes * gpu['shared.latency'] + 1 };
+      return {
+        ...inSharedQueue(gpu, 'shuffle'),
+        operand: passes,
+        latency: passes * gpu['shared.latency'] + SHUFFLE_CYCLES,
+      };
     }
     case 'globalLoad':
     case 'globalStore':

@@ -1,26 +1,37 @@
-import { SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
+import { LINE_BITS, SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
 import type { Gpu } from '../config/parameters';
 import { ADDRESS_MAPPINGS, type AddressMapping } from '../policies/address-mapping';
 import { Calendar, ticksOf } from './calendar';
 
-/** A channel holds 512 bytes in a row before the next channel takes over. */
-const ROW_LINE_SHIFT = 2;
+/** A channel holds a piece of 512 bytes, and then another channel takes over. */
+const PIECE_LINE_SHIFT = 2;
+const PIECES_PER_ROW = 4;
+/** Pages of 4 KB alternate between the partitions of L2 and the channels behind each. */
+const PAGE_LINE_SHIFT = 5;
 const BANKS = 16;
-const ROW_BITS = 0xfffffff;
+/** Neighbouring channels refresh far apart in time. */
+const PHASE_STEP = 7;
+const PIECES_PER_PAGE = 1 << (PAGE_LINE_SHIFT - PIECE_LINE_SHIFT);
 
 /** Channels with a data bus, open rows and refresh. */
 export class Dram {
   bytesRead = 0;
   bytesWritten = 0;
+  /** How long the last access had to wait for room in its channel's queue. */
+  lastHeldCycles = 0;
   /** Of a read that meets no queue and no refresh. */
   readonly latency: number;
   private readonly channels: number;
+  private readonly partitions: number;
+  private readonly channelsPerPartition: number;
+  private readonly queueCycles: number;
   private readonly mapping: AddressMapping;
   private readonly buses: Calendar;
   private readonly openRows: Int32Array;
   private readonly sectorTicks: number;
   private readonly rowMissTicks: number;
   private readonly refreshInterval: number;
+  private readonly refreshPhases: Int32Array;
   private readonly refreshCycles: number;
   /** For each mask of sectors, the mask widened to whole accesses. */
   private readonly widened: Uint8Array;
@@ -30,6 +41,9 @@ export class Dram {
     const bytesPerCycle = (gpu['dram.bytesPerClock'] * gpu['clocks.dramMhz']) / gpu['clocks.coreMhz'];
     this.latency = Math.round(cyclesIn(gpu['dram.latencyNs']));
     this.channels = gpu['dram.channels'];
+    this.partitions = gpu['l2.partitions'];
+    this.channelsPerPartition = (this.channels / this.partitions) | 0;
+    this.queueCycles = Math.round(cyclesIn(gpu['dram.queueNs']));
     this.mapping = ADDRESS_MAPPINGS[gpu['l2.mapping']];
     this.buses = new Calendar(this.channels);
     this.openRows = new Int32Array(this.channels * BANKS);
@@ -37,6 +51,11 @@ export class Dram {
     this.rowMissTicks = ticksOf(cyclesIn(gpu['dram.rowMissNs']));
     this.refreshCycles = Math.round(cyclesIn(gpu['dram.refreshNs']));
     this.refreshInterval = Math.max(this.refreshCycles + 1, Math.round(cyclesIn(gpu['dram.refreshIntervalNs'])));
+    const groups = gpu['dram.refreshGroups'];
+    this.refreshPhases = Int32Array.from(
+      { length: this.channels },
+      (_, channel) => (((channel * PHASE_STEP) % groups) * this.refreshInterval) / groups,
+    );
     const accesses = { 32: [1, 2, 4, 8], 64: [3, 12] }[gpu['dram.accessBytes']] ?? [15];
     this.widened = Uint8Array.from({ length: 16 }, (_, sectors) =>
       accesses.reduce((mask, access) => (sectors & access ? mask | access : mask), 0),
@@ -53,8 +72,8 @@ export class Dram {
     return this.widened[sectors];
   }
 
-  channelOf(line: number): number {
-    return this.mapping((line >> ROW_LINE_SHIFT) & ROW_BITS, this.channels);
+  homeOf(line: number): number {
+    return this.mapping((line & LINE_BITS) >> PAGE_LINE_SHIFT, this.partitions);
   }
 
   /** Returns when the data is in L2. */
@@ -69,18 +88,21 @@ export class Dram {
   }
 
   private transfer(line: number, sectors: number, now: number): number {
-    const row = (line >> ROW_LINE_SHIFT) & ROW_BITS;
-    const channel = this.mapping(row, this.channels);
-    const bank = channel * BANKS + (((row / this.channels) | 0) % BANKS);
+    const page = (((line & LINE_BITS) >> PAGE_LINE_SHIFT) / this.partitions) | 0;
+    const piece = page * PIECES_PER_PAGE + ((line >> PIECE_LINE_SHIFT) & (PIECES_PER_PAGE - 1));
+    const channel = this.mapping(piece, this.channelsPerPartition) * this.partitions + this.homeOf(line);
+    const row = (piece / this.channelsPerPartition / PIECES_PER_ROW) | 0;
+    const bank = channel * BANKS + (row % BANKS);
     const ticks = sectorsIn(sectors) * this.sectorTicks + (this.openRows[bank] === row ? 0 : this.rowMissTicks);
     this.openRows[bank] = row;
 
-    // The bus is booked on a clock that stands still during refreshes. Channels refresh in turn.
+    // The bus is booked on a clock that stands still during refreshes.
     const { refreshInterval: period, refreshCycles: pause } = this;
-    const phase = ((channel * period) / this.channels) | 0;
+    const phase = this.refreshPhases[channel];
     const refreshes = ((now + phase) / period) | 0;
     const arrival = refreshes * (period - pause) + Math.max(0, now + phase - refreshes * period - pause);
     const start = this.buses.book(channel, arrival, ticks);
+    this.lastHeldCycles = Math.max(0, start - arrival - this.queueCycles);
     return start + (((start / (period - pause)) | 0) + 1) * pause - phase;
   }
 }

@@ -4,13 +4,13 @@ import { scramble } from '../policies/address-mapping';
 import { Calendar, ticksOf } from './calendar';
 import { L2 } from './l2';
 
-const MERGE_ENTRIES = 1024;
-/** line, sectors, first request's cycle, reply's cycle, reads served */
-const MERGE_WORDS = 5;
+const MERGE_ENTRIES = 8192;
+/** line, sectors, reply's cycle, reads served */
+const MERGE_WORDS = 4;
 
 /**
- * The way from the SMs to L2 and back. A cluster's SMs share a path of limited bandwidth, and reads of a line that
- * the cluster already awaits share the reply. Methods take the cycle at which a request leaves its SM, and return the
+ * The way from the SMs to L2 and back. A cluster's SMs share a path of limited bandwidth, and a read of a line that
+ * another still waits for in L2 shares its reply. Methods take the cycle at which a request leaves its SM, and return the
  * cycle at which the answer is back.
  */
 export class Interconnect {
@@ -37,7 +37,7 @@ export class Interconnect {
     this.sectorTicks = SECTOR_BYTES * ticksOf(1024 / gpu['interconnect.clusterBytesPerCycle']);
     this.partitions = gpu['l2.partitions'];
     this.mergedReads = gpu['l2.mergedReads'];
-    this.awaited = new Int32Array(this.mergedReads > 1 ? gpu['sm.clusters'] * MERGE_ENTRIES * MERGE_WORDS : 0);
+    this.awaited = new Int32Array(this.mergedReads > 1 ? this.partitions * MERGE_ENTRIES * MERGE_WORDS : 0);
     this.latencySpread = Math.min(gpu['l2.latencySpread'], roundTrip);
     this.leastLatency = roundTrip - (this.latencySpread >> 1);
   }
@@ -49,28 +49,33 @@ export class Interconnect {
     this.readSectors = this.readSectorHits = this.movedSectors = this.lastWriteAt = 0;
   }
 
-  read(cluster: number, line: number, sectors: number, now: number): number {
+  /** If L2 misses, it also fetches the sectors in `prefetch`. */
+  read(cluster: number, line: number, sectors: number, prefetch: number, now: number): number {
     const { awaited } = this;
-    if (awaited.length === 0) return this.readFromL2(cluster, line, sectors, now);
-    const at = (cluster * MERGE_ENTRIES + (scramble(line) & (MERGE_ENTRIES - 1))) * MERGE_WORDS;
+    const start = this.paths.book(cluster, now, (sectorsIn(sectors) * this.sectorTicks + 512) >> 10);
+    if (awaited.length === 0) return this.readFromL2(cluster, line, sectors, prefetch, start);
+    const at = ((cluster % this.partitions) * MERGE_ENTRIES + (scramble(line) & (MERGE_ENTRIES - 1))) * MERGE_WORDS;
     const sameData = awaited[at] === line && (sectors & ~awaited[at + 1]) === 0;
-    if (sameData && now < awaited[at + 3] && awaited[at + 4] < this.mergedReads) {
-      awaited[at + 4]++;
-      return Math.max(awaited[at + 3], now + this.leastLatency);
+    if (
+      sameData &&
+      start + this.leastLatency + this.latencySpread < awaited[at + 2] &&
+      awaited[at + 3] < this.mergedReads
+    ) {
+      awaited[at + 3]++;
+      return awaited[at + 2];
     }
-    const ready = this.readFromL2(cluster, line, sectors, now);
+    const ready = this.readFromL2(cluster, line, sectors, prefetch, start);
     awaited[at] = line;
     awaited[at + 1] = sectors;
-    awaited[at + 2] = now;
-    awaited[at + 3] = ready;
-    awaited[at + 4] = 1;
+    awaited[at + 2] = ready;
+    awaited[at + 3] = 1;
     return ready;
   }
 
   /** Code comes this way too, but is not counted among the reads of data. */
   readCode(cluster: number, line: number, now: number): number {
     const slice = this.l2.sliceOf(line);
-    return this.l2.read(cluster % this.partitions, slice, line, 15, now) + this.latency(cluster, slice);
+    return this.l2.read(cluster % this.partitions, slice, line, 15, 0, now) + this.latency(cluster, slice);
   }
 
   write(cluster: number, line: number, sectors: number, now: number): number {
@@ -81,15 +86,19 @@ export class Interconnect {
 
   atomic(cluster: number, line: number, sectors: number, depth: number, now: number): number {
     const slice = this.l2.sliceOf(line);
-    return this.acknowledge(cluster, slice, sectors, this.l2.atomic(slice, line, sectors, depth, now));
+    return this.acknowledge(
+      cluster,
+      slice,
+      sectors,
+      this.l2.atomic(cluster % this.partitions, slice, line, sectors, depth, now),
+    );
   }
 
-  private readFromL2(cluster: number, line: number, sectors: number, now: number): number {
+  private readFromL2(cluster: number, line: number, sectors: number, prefetch: number, now: number): number {
     const { l2 } = this;
     const count = sectorsIn(sectors);
     const slice = l2.sliceOf(line);
-    const start = this.paths.book(cluster, now, (count * this.sectorTicks + 512) >> 10);
-    const ready = l2.read(cluster % this.partitions, slice, line, sectors, start);
+    const ready = l2.read(cluster % this.partitions, slice, line, sectors, prefetch, now);
     this.readSectors += count;
     this.movedSectors += count;
     this.readSectorHits += l2.lastHits;

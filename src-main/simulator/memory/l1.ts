@@ -7,6 +7,7 @@ import { MISS, SectorCache } from './sector-cache';
 
 /** A write is sent in at least two pieces: its address, and its data. */
 const LEAST_WRITE_SECTORS = 2;
+const WHOLE_LINE = 15;
 
 /**
  * An SM's L1 and its port to the interconnect. It writes through, and allocates on writes. Methods take the cycle at
@@ -17,6 +18,7 @@ export class L1 {
   sectorHits = 0;
   /** The tag stage stands still until this cycle, because too many requests are in flight. */
   blockedUntil = 0;
+  private prefetch = 0;
   private readonly cache: SectorCache;
   private readonly misses: Ring;
   private readonly writes: Ring;
@@ -46,6 +48,11 @@ export class L1 {
     this.sectorHits = this.blockedUntil = 0;
   }
 
+  /** Whether the reads that follow ask L2 to fetch whole lines. */
+  prefetchLines(on: boolean): void {
+    this.prefetch = on ? WHOLE_LINE : 0;
+  }
+
   read(line: number, sectors: number, now: number): number {
     const { cache } = this;
     let slot = cache.find(line);
@@ -62,7 +69,7 @@ export class L1 {
   /** Reads from L2 and keeps nothing. */
   readPast(line: number, sectors: number, now: number): number {
     const sent = this.send(this.misses, 0, Math.max(1, sectorsIn(sectors) * this.readCyclesPerSector), now);
-    const ready = this.interconnect.read(this.cluster, line, sectors, sent);
+    const ready = this.interconnect.read(this.cluster, line, sectors, this.prefetch, sent);
     this.misses.push(ready);
     return ready;
   }

@@ -1,4 +1,4 @@
-import { LINE_BYTES, lineOf, SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
+import { LINE_BITS, LINE_BYTES, lineOf, SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
 import type { HostCopy } from '../../trace/model';
 import type { Gpu } from '../config/parameters';
 import { ADDRESS_MAPPINGS, type AddressMapping } from '../policies/address-mapping';
@@ -7,7 +7,6 @@ import { Calendar, ticksOf } from './calendar';
 import { Dram } from './dram';
 import { MISS, SectorCache } from './sector-cache';
 
-const LINE_BITS = 0x3fffffff;
 const ALL_SECTORS = 15;
 
 /**
@@ -22,12 +21,15 @@ export class L2 {
   private readonly partitions: SectorCache[];
   private readonly slicesPerPartition: number;
   private readonly slices: Calendar;
+  /** A slice whose miss finds DRAM's queue full holds up the hits behind it too. */
+  private readonly heldUntil: Int32Array;
   private readonly mapping: AddressMapping;
   private readonly sizeBytes: number;
   private readonly farLatency: number;
   /** By the number of sectors. */
   private readonly readTicks: Int32Array;
   private readonly writeTicks: Int32Array;
+  private readonly atomicLatency: number;
   private readonly atomicTicks: number;
 
   constructor(gpu: Gpu) {
@@ -42,10 +44,12 @@ export class L2 {
     );
     this.slicesPerPartition = Math.ceil(gpu['l2.slices'] / count);
     this.slices = new Calendar(this.slicesPerPartition * count);
+    this.heldUntil = new Int32Array(this.slicesPerPartition * count);
     this.mapping = ADDRESS_MAPPINGS[gpu['l2.mapping']];
     this.farLatency = gpu['l2.farLatency'];
     this.readTicks = Int32Array.from({ length: 5 }, (_, sectors) => ticksOf(clock * clocksFor(sectors)));
     this.writeTicks = this.readTicks.map((ticks) => 2 * ticks);
+    this.atomicLatency = gpu['l2.atomicLatency'];
     this.atomicTicks = ticksOf(clock * gpu['l2.atomicClocks']);
   }
 
@@ -55,6 +59,7 @@ export class L2 {
       else partition.finishFills();
     }
     this.slices.clear();
+    this.heldUntil.fill(0);
     this.dram.beginKernel();
   }
 
@@ -63,7 +68,7 @@ export class L2 {
     const end = address + bytes;
     for (let at = Math.max(address, end - this.sizeBytes); at < end; at += LINE_BYTES - (at % LINE_BYTES)) {
       const line = lineOf(at % 2 ** 32, Math.floor(at / 2 ** 32));
-      const home = this.partitions[this.homeOf(line)];
+      const home = this.partitions[this.dram.homeOf(line)];
       const slot = home.find(line);
       home.write(slot === MISS ? home.insert(line) : slot, ALL_SECTORS, false);
     }
@@ -74,15 +79,15 @@ export class L2 {
     return this.mapping(line & LINE_BITS, this.slicesPerPartition);
   }
 
-  read(partition: number, slice: number, line: number, sectors: number, now: number): number {
+  read(partition: number, slice: number, line: number, sectors: number, prefetch: number, now: number): number {
     this.lastHits = sectorsIn(sectors);
     const start = this.occupy(partition, slice, now, this.readTicks[this.lastHits]);
-    return this.fetch(partition, slice, line, sectors, start);
+    return this.fetch(partition, slice, line, sectors, prefetch, start);
   }
 
   /** Whole sectors are taken to be written, so nothing is fetched. Returns when the write is visible to all. */
   write(partition: number, slice: number, line: number, sectors: number, now: number): number {
-    const home = this.homeOf(line);
+    const home = this.dram.homeOf(line);
     let start = this.occupy(home, slice, now, this.writeTicks[sectorsIn(sectors)]);
     const cache = this.partitions[home];
     let slot = cache.find(line);
@@ -95,16 +100,23 @@ export class L2 {
   }
 
   /** `depth` is the most lanes on one address. They take turns. */
-  atomic(slice: number, line: number, sectors: number, depth: number, now: number): number {
-    const home = this.homeOf(line);
+  atomic(partition: number, slice: number, line: number, sectors: number, depth: number, now: number): number {
+    const home = this.dram.homeOf(line);
     const ticks = Math.max(this.writeTicks[sectorsIn(sectors)], depth * this.atomicTicks);
-    const ready = this.fetch(home, slice, line, sectors, this.occupy(home, slice, now, ticks));
+    const ready = this.fetch(home, slice, line, sectors, 0, this.occupy(home, slice, now, ticks));
     const cache = this.partitions[home];
     cache.write(cache.find(line), sectors, true);
-    return ready + depth;
+    return ready + depth + this.atomicLatency + (home === partition ? 0 : this.farLatency);
   }
 
-  private fetch(partition: number, slice: number, line: number, sectors: number, now: number): number {
+  private fetch(
+    partition: number,
+    slice: number,
+    line: number,
+    sectors: number,
+    prefetch: number,
+    now: number,
+  ): number {
     const cache = this.partitions[partition];
     let slot = cache.find(line);
     if (slot === MISS) {
@@ -115,16 +127,20 @@ export class L2 {
     const missing = cache.missing(slot, sectors);
     if (missing === 0) return present;
 
-    const home = this.homeOf(line);
+    const home = this.dram.homeOf(line);
     let fetched = missing;
     let ready: number;
     if (home === partition) {
-      fetched = cache.missing(slot, this.dram.widen(missing));
+      fetched = cache.missing(slot, this.dram.widen(missing | prefetch));
       ready = this.dram.read(line, fetched, now);
       this.lastHits -= sectorsIn(missing);
+      if (this.dram.lastHeldCycles > 0) {
+        const at = partition * this.slicesPerPartition + slice;
+        this.heldUntil[at] = Math.max(this.heldUntil[at], now + this.dram.lastHeldCycles);
+      }
     } else {
       const start = this.occupy(home, slice, now, this.readTicks[sectorsIn(missing)]);
-      ready = this.fetch(home, slice, line, missing, start) + this.farLatency;
+      ready = this.fetch(home, slice, line, missing, prefetch, start) + this.farLatency;
     }
     cache.fill(slot, fetched, now, ready);
     return Math.max(present, ready);
@@ -135,10 +151,7 @@ export class L2 {
   }
 
   private occupy(partition: number, slice: number, now: number, ticks: number): number {
-    return this.slices.book(partition * this.slicesPerPartition + slice, now, ticks);
-  }
-
-  private homeOf(line: number): number {
-    return this.partitions.length === 1 ? 0 : this.dram.channelOf(line) % this.partitions.length;
+    const at = partition * this.slicesPerPartition + slice;
+    return this.slices.book(at, Math.max(now, this.heldUntil[at]), ticks);
   }
 }

@@ -10,13 +10,16 @@ export interface WarpScheduler {
 
 const youngest = (ready: number): number => 31 - Math.clz32(ready);
 const oldest = (ready: number): number => youngest(ready & -ready);
+const nextInTurn = (ready: number, last: number): number => oldest(ready & (-1 << (last + 1)) || ready);
 
 export const SCHEDULERS = {
-  /** Greedy, then youngest: what NVIDIA's cores do. */
+  /** Greedy, then round robin. */
+  grr: { greedy: true, pick: nextInTurn },
+  /** Greedy, then youngest. */
   gty: { greedy: true, pick: youngest },
   /** Greedy, then oldest. */
   gto: { greedy: true, pick: oldest },
   /** Loose round robin. */
-  lrr: { greedy: false, pick: (ready, last) => oldest(ready & (-1 << (last + 1)) || ready) },
+  lrr: { greedy: false, pick: nextInTurn },
   oldest: { greedy: false, pick: oldest },
 } satisfies Record<string, WarpScheduler>;
