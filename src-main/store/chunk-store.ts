@@ -1,6 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { ChunkStore } from '../trace/chunks';
-import { openDatabase } from './database';
+import { explainStoreFailure, openDatabase } from './database';
 
 /** A batch holds the write lock for some milliseconds. */
 const BATCH_BYTES = 2 << 20;
@@ -41,9 +41,12 @@ export class SqliteChunkStore implements ChunkStore {
 }
 
 class ConnectedChunkStore extends SqliteChunkStore {
+  /** What a failed flush left is tried again, so a full disk is named here: SQLite's errors cannot cross threads. */
   close(): void {
     try {
       this.flush();
+    } catch (error) {
+      throw explainStoreFailure(error, this.db.name);
     } finally {
       this.db.close();
     }

@@ -106,14 +106,16 @@ describe('the file', () => {
     expect(readdirSync(cli.folder).sort()).toEqual(['large.traceg', 'workspace.db']);
   });
 
-  test.skipIf(process.platform === 'win32')(
-    'keeps its runs when it may not grow, and works on afterwards',
-    async () => {
+  test.skipIf(process.platform === 'win32').each(['import', 'simulate --threads 1', 'simulate --threads 2'])(
+    'keeps its runs when it may not grow under %s, and works on afterwards',
+    async (command) => {
       const cli = commandLine();
       const kept = await cli.json('import', writeFile(cli.folder, 'small.traceg', copyTrace(4)));
       const large = writeFile(cli.folder, 'large.traceg', scattered(8000));
       const limited = ['-c', 'trap "" XFSZ; ulimit -f 1000; exec "$@"', 'sh', process.execPath, LAUNCHER];
-      expect(spawnSync('sh', [...limited, 'import', '--db', cli.db, large], { encoding: 'utf8' })).toMatchObject({
+      expect(
+        spawnSync('sh', [...limited, ...command.split(' '), '--db', cli.db, large], { encoding: 'utf8' }),
+      ).toMatchObject({
         status: 1,
         stderr: expect.stringMatching(/^error: .*workspace\.db: .*full\. The runs stored before are intact\n$/),
       });

@@ -54,6 +54,17 @@ test('PTX gets a launch file drafted, and importing that simulates it', async ()
   expect(dumped.readUInt32LE(4 * 21)).toBe(42);
 });
 
+test("a folder's launch file is simulated where it has nothing else, and pointed out where it has", async () => {
+  const cli = commandLine();
+  writeFile(cli.folder, 'app/twice.ptx', DOUBLING_PTX);
+  await cli.json('template', 'app/twice.ptx', '--out', 'app/twice.json');
+  expect(await cli.json('import', 'app')).toMatchObject({ runs: [{ kind: 'simulated' }], failures: [] });
+  writeFile(cli.folder, 'app/copy.traceg', copyTrace(2));
+  const { runs, passedOver } = await cli.json('import', 'app');
+  expect(runs).toMatchObject([{ kind: 'traced' }]);
+  expect(passedOver.map(({ reason }) => reason)).toContainEqual(expect.stringContaining('a launch file; name it'));
+});
+
 test('every sample opens whole, under its own name', { timeout: 240_000 }, async () => {
   const cli = commandLine();
   const names = (await cli.json('samples')).samples.map(({ name }) => name);

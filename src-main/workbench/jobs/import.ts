@@ -23,14 +23,38 @@ function storeDrafts(drafts: RunDraft[], { name, tags }: Naming, context: JobCon
   return result;
 }
 
+type Reading = Awaited<ReturnType<typeof importPaths>>;
+
+const LEFT_IN_FOLDER = {
+  launch: 'a launch file; name it to have it simulated',
+  ptx: 'PTX, which runs through a launch file',
+};
+
+/** The launch files of folders that gave no run. Beside other results, they are only pointed out. */
+async function takeLaunchFiles(reading: Reading, paths: string[]): Promise<string[]> {
+  for (const file of reading.passedOver.filter(({ path }) => /\.(json|ya?ml|ptx)$/i.test(path))) {
+    const kind = await executableKind(file.path);
+    if (kind) file.reason = LEFT_IN_FOLDER[kind];
+  }
+  const { launch = [], other = [] } = Object.groupBy(reading.passedOver, ({ reason }) =>
+    reason === LEFT_IN_FOLDER.launch ? 'launch' : 'other',
+  );
+  if (reading.drafts.length > 0 || launch.length === 0) return [];
+  reading.passedOver = other;
+  // The failure of all the paths together is that they held nothing.
+  reading.failures = reading.failures.filter(({ place }) => place.file !== paths.join(', '));
+  return launch.map(({ path }) => path);
+}
+
 /** A launch file is simulated, and a PTX file is handed back for want of one. */
 export async function importFiles(request: ImportRequest, context: JobContext): Promise<ImportResult> {
   const paths = { read: [] as string[], launch: [] as string[], ptx: [] as string[] };
   for (const path of request.paths) paths[(!request.format && (await executableKind(path))) || 'read'].push(path);
   const nothing = { drafts: [], passedOver: [], failures: [] };
-  const { drafts, passedOver, failures }: Awaited<ReturnType<typeof importPaths>> =
-    paths.read.length > 0 ? await importPaths({ ...request, paths: paths.read }, context) : nothing;
-  for (const path of paths.launch) {
+  const reading = paths.read.length > 0 ? await importPaths({ ...request, paths: paths.read }, context) : nothing;
+  const inFolders = request.format ? [] : await takeLaunchFiles(reading, paths.read);
+  const { drafts, passedOver, failures }: Reading = reading;
+  for (const path of new Set([...paths.launch, ...inFolders])) {
     try {
       const { simulate } = await import('../simulation/simulate');
       drafts.push(await simulate({ input: { path } }, context, context.workspace));
