@@ -1,5 +1,5 @@
 /**
  * conda-forge builds Node with no start-up snapshot and no cache of its compiled built-ins, which costs every process
- * and worker about 0.1 s. The snapshot made from this file supplies both, and then runs the script that it is given.
+ * and worker some 50 ms. The snapshot made from this file supplies both. The file must stay empty: workers start from
+ * the snapshot too, and Node aborts when one loads `net` after this file has loaded as much as `v8`.
  */
-require('node:v8').startupSnapshot.setDeserializeMainFunction(() => require('node:module').runMain(process.argv[1]));

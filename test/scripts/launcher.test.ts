@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { LAUNCHER, outcomeOf, ROOT } from '../support/cli';
+import { copyTrace } from '../support/inputs';
 import { scratchFolder, writeFile } from '../support/scratch';
 
 /** The launcher as it runs under an old Node, with an empty cache and only the programs in `bin` on the PATH. */
@@ -12,7 +13,8 @@ function oldNode() {
   const env = { PATH: bin, WARPSCOPE_CACHE: cache, WARPSCOPE_DB: join(bin, 'workspace.db') };
   const run = (...args) =>
     spawnSync(process.execPath, ['--require', pretend, LAUNCHER, ...args], { env, encoding: 'utf8' });
-  return { bin, cache, run };
+  const micromamba = `#!/bin/sh\n/bin/mkdir -p "$5/bin" && /bin/ln -s '${process.execPath}' "$5/bin/node"\n`;
+  return { bin, cache, run, addMicromamba: () => writeFile(bin, 'micromamba', micromamba, 0o755) };
 }
 
 describe.skipIf(process.platform === 'win32')('the launcher', () => {
@@ -24,9 +26,8 @@ describe.skipIf(process.platform === 'win32')('the launcher', () => {
   });
 
   test('installs a Node once, and passes on its output and exit code', () => {
-    const { bin, run } = oldNode();
-    const micromamba = `#!/bin/sh\n/bin/mkdir -p "$5/bin" && /bin/ln -s '${process.execPath}' "$5/bin/node"\n`;
-    writeFile(bin, 'micromamba', micromamba, 0o755);
+    const { run, addMicromamba } = oldNode();
+    addMicromamba();
     expect(run('list', '--json')).toMatchObject({
       status: 0,
       stdout: '{"runs":[]}\n',
@@ -36,6 +37,15 @@ describe.skipIf(process.platform === 'win32')('the launcher', () => {
       status: 2,
       stderr: expect.stringMatching(/^error: unknown option/),
     });
+  });
+
+  test('runs jobs in workers, which start from the snapshot that it made for that Node', () => {
+    const { bin, run, addMicromamba } = oldNode();
+    addMicromamba();
+    writeFile(bin, 'copy.traceg', copyTrace(4));
+    const { status, stdout, stderr } = run('sweep', writeFile(bin, 'sweep.yaml', 'workloads: copy.traceg'), '--json');
+    expect(status, stderr).toBe(0);
+    expect(JSON.parse(stdout).points).toMatchObject([{ status: 'done' }]);
   });
 
   test('passes a signal on to the program that it hands over to', async () => {
