@@ -18,7 +18,9 @@ function describe({ name, slurmJob }: SweepResult, rows: Row[]): string {
     cell: (row: Row) => String(row.parameters[key]),
     right: true,
   }));
-  const counts = [...Map.groupBy(rows, ({ status }) => status)].map(([status, { length }]) => `${length} ${status}`);
+  const counts = [...Map.groupBy(rows, ({ status }) => status)].map(([status, { length }]) =>
+    formatCount(length, status, status),
+  );
   return blocks(
     table<Row>(rows, [
       { title: 'Run', cell: ({ runId }) => runId?.toString(), right: true },

@@ -9,7 +9,8 @@ import type { Configuration } from '../../../src-shared/run';
 import type { SweepDefinition } from '../../../src-shared/sweep';
 import { stemOf, workloadOf } from '../../import/naming';
 import { MAPPER_VERSION } from '../../mapper/version';
-import { type Fallback, resolveConfiguration } from '../../simulator/config/resolve';
+import { assign, checkWhole } from '../../simulator/config/check';
+import { type Fallback, resolveConfiguration, type ResolvedGpu } from '../../simulator/config/resolve';
 import { MODEL_VERSION } from '../../simulator/version';
 import type { Store } from '../../store/store';
 import type { RunTrace } from '../../trace/model';
@@ -49,6 +50,7 @@ export class SweepPlan {
   readonly workloads: Workload[];
   readonly combinations: Combination[];
   private readonly contents = new Map<string, string>();
+  private readonly gpus = new Map<string, Promise<ResolvedGpu>>();
   private readonly starts = new Map<number, Start>();
 
   /** The definition's paths are relative to `base`. */
@@ -147,11 +149,16 @@ export class SweepPlan {
       return task(request, MAPPER_VERSION, contents, set.toSorted(), objective ?? 'edp', budget);
     }
     const configFiles = machine.files.length > 0 ? machine.files : undefined;
-    const choice = { gpu: machine.preset, configFiles, set, coldCaches };
+    const choice = { gpu: machine.preset, configFiles, coldCaches };
     const start = runId === undefined ? undefined : this.startOf(runId);
-    const { device, configuration } = await resolveConfiguration(choice, start?.fallback);
+    const { device, configuration: base } = await entryOf(this.gpus, JSON.stringify([choice, runId]), () =>
+      resolveConfiguration(choice, start?.fallback),
+    );
+    const changed: Configuration = { ...base };
+    for (const [key, value] of Object.entries(parameters)) assign(changed, key, value);
+    const configuration = checkWhole(changed);
     if (runId === undefined) return undefined;
     const request = { type: 'simulate' as const, ...common, ...choice, input: { runId }, kernels };
-    return task(request, MODEL_VERSION, start?.traceKey, kernels, device, Object.entries(configuration).sort());
+    return task(request, MODEL_VERSION, start?.traceKey, kernels, device, configuration);
   }
 }
