@@ -50,6 +50,9 @@ export class Application {
         this.showMenu();
       },
       recentPaths: () => this.preferences.get('recentPaths'),
+      listSamples: () => workbench.listSamples(),
+      listGpus: () => workbench.listGpus(),
+      listParameters: () => workbench.listParameters(),
     });
     this.showMenu();
     this.watchWorkspace();

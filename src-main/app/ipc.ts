@@ -28,15 +28,13 @@ function isCallName(name: unknown): name is CallName {
   return typeof name === 'string' && Object.hasOwn(CALL_SCHEMAS, name);
 }
 
-function dispatch<Name extends CallName>(handlers: Partial<Handlers>, name: Name, args: unknown): unknown {
+function dispatch<Name extends CallName>(handlers: Handlers, name: Name, args: unknown): unknown {
   const parsed = CALL_SCHEMAS[name].safeParse(args);
   if (!parsed.success) throw new Error(`wrong arguments for ${name}: ${parsed.error.issues[0].message}`);
-  const handler = handlers[name];
-  if (!handler) throw new Error(`nothing answers ${name}`);
-  return handler(...(parsed.data as Parameters<Calls[Name]>));
+  return handlers[name](...(parsed.data as Parameters<Calls[Name]>));
 }
 
-export function serveCalls(window: BrowserWindow, handlers: Partial<Handlers>): void {
+export function serveCalls(window: BrowserWindow, handlers: Handlers): void {
   ipcMain.handle(CALL_CHANNEL, async (event: IpcMainInvokeEvent, name: unknown, args: unknown): Promise<Answer> => {
     if (window.isDestroyed() || event.senderFrame !== window.webContents.mainFrame)
       return { error: 'this page may not make calls' };
