@@ -51,12 +51,12 @@ test('What if puts a changed run beside the first, and the difference is explain
   await ui.button('Simulate').click();
   await ui.chips.getByText(/h100/i).waitFor();
   await ui.clickMenu('whatIf');
-  await pickParameter('SM_COUNT');
-  await ui.dialog.getByRole('textbox', { name: 'SM_COUNT' }).fill('2');
+  await pickParameter('sm.count');
+  await ui.dialog.getByRole('textbox', { name: 'sm.count' }).fill('2');
   await ui.button('Simulate').click();
   await ui.chips.nth(1).waitFor();
   await ui.view('Overview');
-  await eventually(() => rowsOf('Differences in configuration')).toEqual([expect.stringMatching(/SM_COUNT\s+132\s+2/)]);
+  await eventually(() => rowsOf('Differences in configuration')).toEqual([expect.stringMatching(/sm.count\s+132\s+2/)]);
   expect(await rowsOf('Where the difference lies')).toContainEqual(expect.stringMatching(/Kernel\s+copy.*✗.*100%/s));
 });
 
@@ -124,11 +124,11 @@ test('axe finds no serious violation in any view, light or dark', async () => {
 
 test('a sweep draws its curves, its heat map and its Pareto front', async () => {
   await ui.clickMenu('sweep');
-  for (const key of ['SM_COUNT', 'l2.sizeBytes']) await pickParameter(key);
+  for (const key of ['sm.count', 'l2.sizeBytes']) await pickParameter(key);
   expect(await ui.seriousViolations()).toEqual([]);
   await ui.button('Start the sweep').click();
-  expect(await ui.chartText('Cycles against SM_COUNT')).toEqual(expect.arrayContaining(['33', '264']));
-  expect(await ui.chartText(/^Cycles: /)).toEqual(expect.arrayContaining(['SM_COUNT', 'l2.sizeBytes']));
+  expect(await ui.chartText('Cycles against sm.count')).toEqual(expect.arrayContaining(['33', '264']));
+  expect(await ui.chartText(/^Cycles: /)).toEqual(expect.arrayContaining(['sm.count', 'l2.sizeBytes']));
   expect(await ui.chartText(/^Pareto front/)).toContain('Pareto front');
 });
 
