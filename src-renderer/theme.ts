@@ -17,7 +17,14 @@ export const THEME = createTheme({
   components: {
     Button: { defaultProps: { size: 'xs' } },
     Menu: { defaultProps: { shadow: 'md', withInitialFocusPlaceholder: false, ...AT_ONCE } },
-    Modal: { defaultProps: { closeButtonProps: { 'aria-label': 'Close' }, closeOnClickOutside: false, ...AT_ONCE } },
+    // The focus starts in a dialog's first field, where Enter submits it. Escape is the keyboard's way to close it.
+    Modal: {
+      defaultProps: {
+        closeButtonProps: { 'aria-label': 'Close', tabIndex: -1 },
+        closeOnClickOutside: false,
+        ...AT_ONCE,
+      },
+    },
     Notification: { defaultProps: { withBorder: true, closeButtonProps: { 'aria-label': 'Dismiss' } } },
     Select: { defaultProps: { allowDeselect: false, checkIconPosition: 'right' } },
     Tooltip: { defaultProps: { openDelay: 400, fz: 'xs' } },

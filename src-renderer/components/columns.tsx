@@ -35,13 +35,23 @@ interface Compared<Row> {
   shareOf?(row: Row, run: number): number;
 }
 
+const MOST_RUNS_ON_ONE_LINE = 3;
+const LONGEST_NARROW_NAME = 28;
+
+/** A value has its change beside it or, so that six runs fit a small window, below it. */
+export function comparedLayout(runs: RunLabel[], hasDelta: boolean): { widthPx: number; stacked?: boolean } {
+  const hasLongNames = runs.some(({ shortLabel }) => shortLabel.length > LONGEST_NARROW_NAME);
+  if (runs.length > MOST_RUNS_ON_ONE_LINE) return { widthPx: hasLongNames ? 176 : 112, stacked: true };
+  return { widthPx: hasDelta ? 176 : 144 };
+}
+
 /** A column for each run, with the change from the first. */
 export function runColumns<Row>(runs: RunLabel[], compared: Compared<Row>): Column<Row>[] {
   return runs.map((run, position) => ({
     header: '',
     run,
     numeric: true,
-    widthPx: position === 0 && runs.length !== 2 ? 150 : 176,
+    ...comparedLayout(runs, position > 0 || runs.length === 2),
     value: (row) => compared.valueOf(row, position) ?? null,
     cell: (row) => {
       const [value, kind] = [compared.valueOf(row, position), compared.kindOf(row)];

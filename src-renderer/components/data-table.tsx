@@ -1,5 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type ReactElement, type ReactNode, useEffect, useRef } from 'react';
+import { type ReactElement, type ReactNode, useCallback, useEffect, useRef } from 'react';
 import { sum } from '../../src-shared/collections';
 import type { TableCell } from '../../src-shared/ipc';
 import { call } from '../api';
@@ -19,6 +19,8 @@ export interface Column<Row> {
   widthPx: number;
   /** It takes the room that is left over. */
   grows?: boolean;
+  /** Its cells have two lines, which makes every row taller. */
+  stacked?: boolean;
   /** What is sorted and copied, and shown where there is no `cell`. */
   value(row: Row): TableCell;
   cell?(row: Row): ReactNode;
@@ -44,7 +46,7 @@ export interface DataTableProps<Row> {
   scrollTo?: number;
 }
 
-const ROW_HEIGHT_PX = 30;
+const ROW_HEIGHT_PX = { plain: 30, stacked: 42 };
 const HEAD_HEIGHT_PX = 48;
 const WORD_UNITS = ['ns', 'bytes', 'bytes/s', 'pJ', 'W', '1/s', 'fraction'];
 
@@ -98,7 +100,7 @@ function Cell<Row>({ column, row }: { column: Column<Row>; row: Row | undefined 
   if (row === undefined) return <td />;
   const text = column.cell ? undefined : String(column.value(row) ?? '–');
   return (
-    <td data-numeric={column.numeric} title={text}>
+    <td data-numeric={column.numeric} data-stacked={column.stacked || undefined} title={text}>
       {column.cell?.(row) ?? text}
     </td>
   );
@@ -108,25 +110,29 @@ function Cell<Row>({ column, row }: { column: Column<Row>; row: Row | undefined 
 export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
   const { label, columns, rowCount, rowAt, visibleRows = 10, onScroll, isMarked, scrollTo } = props;
   const scroller = useRef<HTMLDivElement>(null);
-  const maxHeight = HEAD_HEIGHT_PX + (visibleRows + 0.5) * ROW_HEIGHT_PX;
+  const isStacked = columns.some((column) => column.stacked);
+  const rowPx = ROW_HEIGHT_PX[isStacked ? 'stacked' : 'plain'];
+  const maxHeight = HEAD_HEIGHT_PX + (visibleRows + 0.5) * rowPx;
   // eslint-disable-next-line react-hooks/incompatible-library -- nothing that it returns is memoised
   const virtualizer = useVirtualizer({
     count: rowCount,
     getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT_PX,
+    estimateSize: () => rowPx,
+    // Sizes are kept by key, and must go when the height does.
+    getItemKey: useCallback((index: number) => `${rowPx} ${index}`, [rowPx]),
     initialRect: { width: 0, height: maxHeight },
     overscan: 4,
   });
   const items = virtualizer.getVirtualItems();
   const first = items[0]?.index ?? 0;
-  const belowPx = (rowCount - first - items.length) * ROW_HEIGHT_PX;
+  const belowPx = (rowCount - first - items.length) * rowPx;
 
   useEffect(() => onScroll?.(first), [onScroll, first]);
   useEffect(() => {
     if (scrollTo === undefined) return;
     scroller.current?.scrollIntoView({ block: 'center' });
-    scroller.current?.scrollTo({ top: (scrollTo - visibleRows / 2) * ROW_HEIGHT_PX });
-  }, [scrollTo, visibleRows]);
+    scroller.current?.scrollTo({ top: (scrollTo - visibleRows / 2) * rowPx });
+  }, [scrollTo, visibleRows, rowPx]);
 
   return (
     <div ref={scroller} className="table-scroll" style={{ maxHeight }} tabIndex={0} role="group" aria-label={label}>
@@ -137,11 +143,16 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
       >
         <Head {...props} />
         <tbody>
-          {first > 0 && <tr aria-hidden style={{ height: first * ROW_HEIGHT_PX }} />}
+          {first > 0 && <tr aria-hidden style={{ height: first * rowPx }} />}
           {items.map(({ index }) => {
             const row = rowAt(index);
             return (
-              <tr key={index} aria-rowindex={index + 2} aria-current={(row && isMarked?.(row)) || undefined}>
+              <tr
+                key={index}
+                style={{ height: rowPx }}
+                aria-rowindex={index + 2}
+                aria-current={(row && isMarked?.(row)) || undefined}
+              >
                 {columns.map((column, at) => (
                   <Cell key={at} column={column} row={row} />
                 ))}

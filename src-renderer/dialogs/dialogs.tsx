@@ -2,6 +2,7 @@ import { Modal } from '@mantine/core';
 import type { ReactElement } from 'react';
 import { Samples } from '../shell/samples';
 import { closeDialog, dialogs } from '../state/dialogs';
+import { useCall } from '../state/queries';
 import { useStore } from '../state/store';
 import { EditRunDialog } from './edit-run';
 import { LaunchDialog } from './launch';
@@ -13,6 +14,8 @@ import { WhatIfDialog } from './what-if';
 
 export function Dialogs(): ReactElement | undefined {
   const dialog = useStore(dialogs).at(0);
+  // Held here, so that a dialog opens with its GPUs in place.
+  useCall('listGpus');
   switch (dialog?.kind) {
     case 'simulate':
       return <SimulateDialog run={dialog.run} />;

@@ -1,6 +1,7 @@
 /** The fields that several dialogs have. */
 import { Button, Checkbox, Group, Input, Pill, Select, SimpleGrid } from '@mantine/core';
 import { type ReactElement, useState } from 'react';
+import { maxBy } from '../../src-shared/collections';
 import type { GpuDescription, GpuParameter } from '../../src-shared/gpu';
 import type { PathChoice } from '../../src-shared/ipc';
 import { call } from '../api';
@@ -16,23 +17,37 @@ interface GpuChoiceState extends ListProps {
   presets: GpuDescription[];
 }
 
-/** The first preset is ticked until the user has chosen, unless another machine stands in for it. */
-export function useGpuChoice(hasOtherMachine = false): GpuChoiceState {
-  const { data: presets = [] } = useCall('listGpus');
+/** The preset that a run was simulated on, or else the nearest to the `sm_90` of a trace, or else the newest. */
+function presetFor(device: string | undefined, presets: GpuDescription[]): GpuDescription | undefined {
+  const traced = Number(/^sm_(\d+)/.exec(device ?? '')?.[1]);
+  const nearness = ({ architecture }: GpuDescription): number =>
+    traced ? -Math.abs(architecture - traced) : architecture;
+  return presets.find(({ name }) => name === device) ?? maxBy(presets, nearness);
+}
+
+/** The preset that suits the device is ticked until the user has chosen, unless another machine stands in for it. */
+export function useGpuChoice(device?: string, hasOtherMachine = false): GpuChoiceState {
+  const { data: oldestFirst = [] } = useCall('listGpus');
   const [chosen, onChange] = useState<string[]>();
-  return { presets, value: chosen ?? presets.slice(0, hasOtherMachine ? 0 : 1).map(({ id }) => id), onChange };
+  const suggested = hasOtherMachine ? undefined : presetFor(device, oldestFirst);
+  return { presets: oldestFirst.toReversed(), value: chosen ?? (suggested ? [suggested.id] : []), onChange };
 }
 
 export function GpuChoice({ presets, value, onChange }: GpuChoiceState): ReactElement {
   return (
-    <Checkbox.Group label="GPUs" value={value} onChange={onChange}>
-      <SimpleGrid cols={2} spacing="xs" mt={6}>
+    <Checkbox.Group
+      label="GPUs"
+      description="A validated preset was checked against a card. The others follow published figures."
+      value={value}
+      onChange={onChange}
+    >
+      <SimpleGrid cols={4} spacing="xs" mt={6}>
         {presets.map(({ id, name, architecture, validated }) => (
           <Checkbox
             key={id}
             value={id}
             label={name}
-            description={`sm_${architecture}, ${validated ? 'checked against a card' : 'from published figures'}`}
+            description={`sm_${architecture}${validated ? ', validated' : ''}`}
           />
         ))}
       </SimpleGrid>

@@ -21,7 +21,7 @@ export function FormDialog({
   description,
   submitLabel,
   obstacle,
-  widthPx = 560,
+  widthPx = 600,
   footer,
   onSubmit,
   children,

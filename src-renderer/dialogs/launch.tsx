@@ -49,6 +49,8 @@ export function LaunchDialog({ ptxPath, template }: { ptxPath: string; template:
   const launch = launches[chosen];
   const change = (changes: Partial<LaunchSpec>): void => setLaunches(launches.with(chosen, { ...launch, ...changes }));
 
+  const isSized = [...launch.grid, ...launch.block].every((size) => size >= 1);
+
   async function start(): Promise<boolean> {
     const used = buffers.filter(({ name, symbol }) => symbol !== undefined || buffersOf(launch.args).includes(name));
     const path = await call('saveLaunchFile', ptxPath, { ...template.file, buffers: used, launches: [launch] });
@@ -65,7 +67,13 @@ export function LaunchDialog({ ptxPath, template }: { ptxPath: string; template:
       description="Say what main() would have done. It is saved as a launch file, which you can edit and open again."
       submitLabel="Save and simulate…"
       widthPx={680}
-      obstacle={gpus.length === 0 ? 'Tick a GPU.' : undefined}
+      obstacle={
+        gpus.length === 0
+          ? 'Tick a GPU.'
+          : isSized
+            ? undefined
+            : 'Every size of the grid and the block must be 1 or more.'
+      }
       onSubmit={start}
     >
       <Select

@@ -4,6 +4,7 @@ import { formatSetting } from '../../src-shared/charts/sweep-charts';
 import type { GpuParameter } from '../../src-shared/gpu';
 import type { Configuration } from '../../src-shared/run';
 import { ParameterPicker } from './fields';
+import { mistakeIn, numberIn, settingText } from './settings';
 
 export interface Override {
   parameter: GpuParameter;
@@ -15,8 +16,7 @@ export function asAssignments(overrides: Override[]): string[] {
 }
 
 export function obstacleIn(overrides: Override[]): string | undefined {
-  const empty = overrides.find(({ value }) => value.trim() === '');
-  return empty && `Give ${empty.parameter.key} a value.`;
+  return overrides.map(({ parameter, value }) => mistakeIn(parameter, value)).find(Boolean);
 }
 
 interface RowProps extends Override {
@@ -33,12 +33,11 @@ function OverrideRow({
   onRemove,
 }: RowProps): ReactElement {
   const options = type === 'boolean' ? ['true', 'false'] : choices;
-  const number = value.trim() === '' ? NaN : Number(value);
+  const number = numberIn(value);
   const scale = (factor: number): void =>
-    onChange(String(type === 'integer' ? Math.round(number * factor) : number * factor));
-  const before = current === undefined ? '' : ` It is ${formatSetting(key, current)} now.`;
+    onChange(settingText(key, type === 'integer' ? Math.round(number * factor) : number * factor));
+  const before = current === undefined ? '' : `. It is ${formatSetting(key, current)} now.`;
   const field = { label: key, description: description + before, flex: 1, value, autoFocus: true };
-  const readable = Number.isFinite(number) && /[a-z]/i.test(formatSetting(key, number)) && formatSetting(key, number);
   return (
     <Group gap={6} align="end" wrap="nowrap">
       {options ? (
@@ -47,8 +46,7 @@ function OverrideRow({
         <>
           <TextInput
             {...field}
-            rightSectionWidth={84}
-            rightSection={<small className="muted">{readable}</small>}
+            onFocus={(event) => event.currentTarget.select()}
             onChange={(event) => onChange(event.currentTarget.value)}
           />
           <Button
@@ -102,7 +100,9 @@ export function Overrides({ current, autoFocus, value, onChange }: Props): React
         label={value.length > 0 ? 'Change another value' : 'Change a value'}
         taken={value.map(({ parameter }) => parameter.key)}
         autoFocus={autoFocus}
-        onPick={(parameter) => onChange([...value, { parameter, value: String(current?.[parameter.key] ?? '') }])}
+        onPick={(parameter) =>
+          onChange([...value, { parameter, value: settingText(parameter.key, current?.[parameter.key]) }])
+        }
       />
     </>
   );

@@ -1,19 +1,28 @@
 import { Checkbox, TextInput } from '@mantine/core';
 import { type ReactElement, useState } from 'react';
 import type { RunSummary } from '../../src-shared/run';
+import { currentRuns, runsWithIds } from '../state/queries';
+import { shown } from '../state/shown';
 import { fileNameOf, simulate } from '../state/work';
 import { GpuChoice, PathField, useGpuChoice } from './fields';
 import { FormDialog } from './form-dialog';
 import { asAssignments, obstacleIn, type Override, Overrides } from './overrides';
 
+/** Nsight Compute flushes the caches before each kernel, so a simulation beside its figures should too. */
+function hasMeasurementOf(workload: string): boolean {
+  return runsWithIds(currentRuns(), shown.get().runIds).some(
+    (run) => run.workload === workload && run.format.startsWith('ncu-'),
+  );
+}
+
 export function SimulateDialog({ run }: { run: RunSummary }): ReactElement {
   const [overrides, setOverrides] = useState<Override[]>([]);
-  const [coldCaches, setColdCaches] = useState(false);
+  const [coldCaches, setColdCaches] = useState(() => hasMeasurementOf(run.workload));
   const [showsMore, setShowsMore] = useState(false);
   const [kernels, setKernels] = useState('');
   const [configFiles, setConfigFiles] = useState<string[]>([]);
   const [sassFiles, setSassFiles] = useState<string[]>([]);
-  const gpuChoice = useGpuChoice(configFiles.length > 0);
+  const gpuChoice = useGpuChoice(run.device, configFiles.length > 0);
   const { presets, value: gpus } = gpuChoice;
   const machines = [...gpus.map((gpu) => ({ gpu })), ...(configFiles.length > 0 ? [{ configFiles }] : [])];
 
@@ -49,7 +58,7 @@ export function SimulateDialog({ run }: { run: RunSummary }): ReactElement {
       />
       <Checkbox
         label="Cold caches"
-        description="Flush every cache before each kernel, as Nsight Compute does. Tick it to compare with its figures."
+        description="Flush every cache before each kernel, as Nsight Compute does when it measures."
         checked={coldCaches}
         onChange={(event) => setColdCaches(event.currentTarget.checked)}
       />

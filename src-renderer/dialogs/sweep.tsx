@@ -11,6 +11,7 @@ import { canSimulate, targetRun } from '../state/runs';
 import { sweep } from '../state/work';
 import { GpuChoice, ParameterPicker, PathField, useGpuChoice } from './fields';
 import { FormDialog } from './form-dialog';
+import { mistakeIn, settingText } from './settings';
 
 interface Axis {
   parameter: GpuParameter;
@@ -21,13 +22,13 @@ const FACTORS = [0.25, 0.5, 1, 2];
 
 /** Every choice, or steps around the preset's value. */
 function suggestedValues(
-  { type, choices, min = 0, max = Infinity }: GpuParameter,
+  { key, type, choices, min = 0, max = Infinity }: GpuParameter,
   current: Configuration[string] | undefined,
 ): string[] {
   if (type === 'boolean') return ['false', 'true'];
   if (typeof current !== 'number') return choices ?? [];
   const steps = FACTORS.map((factor) => (type === 'integer' ? Math.round(current * factor) : current * factor));
-  return [...new Set(steps.filter((step) => step >= min && step <= max))].map(String);
+  return [...new Set(steps.filter((step) => step >= min && step <= max))].map((step) => settingText(key, step));
 }
 
 async function runSweepFile(): Promise<void> {
@@ -44,7 +45,7 @@ export function SweepDialog(): ReactElement {
   const [paths, setPaths] = useState<string[]>([]);
   const [axes, setAxes] = useState<Axis[]>([]);
   const [coldCaches, setColdCaches] = useState(false);
-  const gpuChoice = useGpuChoice();
+  const gpuChoice = useGpuChoice(targetRun(canSimulate)?.device);
   const { presets, value: gpus } = gpuChoice;
   const workloads = [...runIds.map((id) => ({ runId: Number(id) })), ...paths];
   const pointCount = axes.reduce((count, { values }) => count * values.length, workloads.length * gpus.length);
@@ -54,6 +55,7 @@ export function SweepDialog(): ReactElement {
       values.map((value) => (Number.isNaN(Number(value)) ? value : Number(value))),
     ]),
   );
+  const mistakes = axes.flatMap(({ parameter, values }) => values.map((value) => mistakeIn(parameter, value)));
   const add = (parameter: GpuParameter): void => {
     const current = presets.find(({ id }) => id === gpus[0])?.configuration[parameter.key];
     setAxes([...axes, { parameter, values: suggestedValues(parameter, current) }]);
@@ -64,7 +66,9 @@ export function SweepDialog(): ReactElement {
       description="Simulates every combination of workload, GPU and value. Points that were finished before are not run again."
       submitLabel="Start the sweep"
       widthPx={620}
-      obstacle={pointCount === 0 ? 'It needs a workload, a GPU, and a value for each parameter.' : undefined}
+      obstacle={
+        pointCount === 0 ? 'It needs a workload, a GPU, and a value for each parameter.' : mistakes.find(Boolean)
+      }
       footer={`${formatCount(pointCount, 'point')}.`}
       onSubmit={() => void sweep({ sweep: { workloads, gpus, parameters, coldCaches } })}
     >

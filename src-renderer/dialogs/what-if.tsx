@@ -5,11 +5,14 @@ import { tickRuns } from '../state/shown';
 import { simulate } from '../state/work';
 import { FormDialog } from './form-dialog';
 import { asAssignments, obstacleIn, type Override, Overrides } from './overrides';
+import { settingText } from './settings';
 
 export function WhatIfDialog({ run }: { run: RunSummary }): ReactElement {
   const current = useCall('origins', [run.id]).data?.[0].provenance.configuration;
   const [overrides, setOverrides] = useState<Override[]>([]);
-  const changes = overrides.filter(({ parameter, value }) => value.trim() !== String(current?.[parameter.key]));
+  const changes = overrides.filter(
+    ({ parameter, value }) => value.trim() !== settingText(parameter.key, current?.[parameter.key]),
+  );
   function start(): void {
     const set = asAssignments(changes);
     tickRuns([run.id]);

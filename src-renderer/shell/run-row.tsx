@@ -15,7 +15,16 @@ function describe(run: RunSummary): string {
   const { unit, label } = METRICS[key];
   const value = run.metrics[key];
   const amount = `${formatValue(value, unit)}${unit === 'count' ? ` ${label.toLowerCase()}` : ''}`;
-  return [...run.tags.map((tag) => `#${tag}`), run.kind, ...(value === undefined ? [] : [amount])].join(' · ');
+  const namesDevice =
+    run.kind !== 'simulated' || !run.device || run.name.toLowerCase().includes(run.device.toLowerCase());
+  const kind = namesDevice ? run.kind : `simulated on ${run.device}`;
+  return [kind, ...(value === undefined ? [] : [amount]), ...run.tags.map((tag) => `#${tag}`)].join(' · ');
+}
+
+/** The points of a sweep differ in their values, which the settings' keys would push out of sight. */
+function listedName({ name, workload }: RunSummary): string {
+  const own = withoutWorkload(name, workload);
+  return own.split('=').length > 2 ? own.replace(/(?<=[·,] )[\w.]+=/g, '') : own;
 }
 
 function RunText({ run }: { run: RunSummary }): ReactElement {
@@ -23,7 +32,7 @@ function RunText({ run }: { run: RunSummary }): ReactElement {
   return (
     <>
       <span className="run-text" title={[run.name, run.device, run.format, run.note].filter(Boolean).join('\n')}>
-        <span className="ellipsis">{withoutWorkload(run.name, run.workload)}</span>
+        <span className="ellipsis">{listedName(run)}</span>
         <small className="ellipsis">{describe(run)}</small>
       </span>
       {run.note && <IconNote size={15} className="muted" role="img" aria-label="Has a note" />}

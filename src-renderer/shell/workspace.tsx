@@ -17,6 +17,7 @@ import { OverviewView } from '../views/overview/overview-view';
 import { TimingView } from '../views/timing/timing-view';
 import { CommandMenu } from './command-menu';
 import { FocusPicker } from './focus-picker';
+import { NextStep } from './next-step';
 import { SelectionBar } from './selection-bar';
 import { ViewBoundary } from './view-boundary';
 import { Welcome } from './welcome';
@@ -34,7 +35,8 @@ const VIEW_COMPONENTS: Record<ViewId, ComponentType<ViewProps>> = {
 export function Workspace(): ReactElement {
   const { runIds, view } = useStore(shown);
   const { data, error, isFetching } = useViewProps();
-  const problemCount = sum(runsWithIds(useRuns(), runIds), (run) => run.problemCount);
+  const ticked = runsWithIds(useRuns(), runIds);
+  const problemCount = sum(ticked, (run) => run.problemCount);
   const View = VIEW_COMPONENTS[view];
   const hasRuns = runIds.length > 0;
   const problems = problemCount > 0 && (
@@ -68,6 +70,7 @@ export function Workspace(): ReactElement {
           <div className="scope-bar">
             <SelectionBar />
             {data && view !== 'diagnostics' && <FocusPicker {...data} />}
+            <NextStep runs={ticked} />
           </div>
         )}
         <Tabs.Panel key={view} value={view} className="view" tabIndex={0} aria-busy={isFetching}>

@@ -25,7 +25,7 @@ export const jobs = new Store<RunningJob[]>([]);
 let lastJobId = Date.now();
 
 /** The first moments say more about starting up than about the pace. */
-const SETTLING_MS = 700;
+const SETTLED = { fraction: 0.1, afterMs: 700, regardlessMs: 5000 };
 
 function change(id: number, changes: Partial<RunningJob>): void {
   jobs.set(jobs.get().map((job) => (job.id === id ? { ...job, ...changes } : job)));
@@ -36,7 +36,8 @@ export function receiveProgress({ jobId, progress }: Events['progress']): void {
   if (!job) return;
   const { fraction, step = '', best } = progress;
   const elapsedMs = performance.now() - job.startedMs;
-  const secondsLeft = fraction > 0 && elapsedMs > SETTLING_MS ? (elapsedMs / 1000) * (1 / fraction - 1) : undefined;
+  const isSettled = elapsedMs > (fraction < SETTLED.fraction ? SETTLED.regardlessMs : SETTLED.afterMs);
+  const secondsLeft = fraction > 0 && isSettled ? (elapsedMs / 1000) * (1 / fraction - 1) : undefined;
   const trail = job.improvements.get(step) ?? [];
   const isNew = best && (best.energyPj !== trail.at(-1)?.energyPj || best.cycles !== trail.at(-1)?.cycles);
   const improvements = isNew ? new Map(job.improvements).set(step, [...trail, best]) : job.improvements;

@@ -14,6 +14,7 @@ import {
   valueAxis,
   type ValueScale,
 } from './frame';
+import { inkOn } from './theme';
 
 export interface Category {
   name: string;
@@ -110,6 +111,14 @@ export function stackedBars(canvas: Canvas, all: Bars): Drawing {
   const { categories, series, scale } = bars;
   const barPx = categories.length > 8 ? 14 : 20;
   const isShare = scale.unit === 'fraction';
+  const totalOf = (at: number): number => sum(series, ({ values }) => values[at] ?? 0);
+  const longest = categories.reduce((most, _, at) => Math.max(most, totalOf(at)), 0);
+  const plotPx = canvas.widthPx * (1 - LABEL_SHARE_OF_WIDTH) - VALUE_LABEL_ROOM_PX;
+  const labelOf = (value: number, at: number): string => {
+    if (!isShare && value === totalOf(at)) return '';
+    const text = formatTick(value, scale.unit);
+    return (value / longest) * plotPx > text.length * CHARACTER_WIDTH_PX ? text : '';
+  };
   const parts = series.map((one): BarSeriesOption => ({
     type: 'bar',
     name: one.name,
@@ -117,9 +126,14 @@ export function stackedBars(canvas: Canvas, all: Bars): Drawing {
     stack: 'whole',
     barWidth: barPx,
     itemStyle: { borderColor: canvas.theme.background, borderWidth: 0.5 },
+    label: {
+      show: true,
+      fontSize: 11,
+      color: inkOn(one.color),
+      formatter: ({ dataIndex }) => labelOf(one.values[dataIndex] ?? 0, dataIndex),
+    },
     data: barData(bars, one),
   }));
-  const totalOf = (at: number): number => sum(series, ({ values }) => values[at] ?? 0);
   const totals: BarSeriesOption = {
     type: 'bar',
     stack: 'whole',

@@ -1,17 +1,20 @@
 /** One metric by kernel, by layer or by run: the shapes that several views share. */
 import { topBy } from '../collections';
-import { ellipsise, formatCount } from '../format';
+import { formatCount } from '../format';
 import { shortKernelName } from '../kernel-name';
 import { type MetricKey, METRICS } from '../metrics';
 import { type BarSeries, type Category, columns, groupedBars } from './bars';
 import { type Chart, runKey } from './chart';
 import type { ValueScale } from './frame';
+import { decadesAround } from './plot';
 import type { ChartSubject, SubjectPart, SubjectRun } from './subject';
-import type { ChartTheme } from './theme';
+import { type ChartTheme, RUN_COLOR_COUNT } from './theme';
 
 /** Bars in one chart, all runs counted. */
 const MOST_BARS = 30;
 const MOST_ROWS = 10;
+/** Beyond this, one bar would flatten the others. */
+const MOST_OVER_MEDIAN = 15;
 
 export function metricScale(key: MetricKey): ValueScale {
   const { label, unit } = METRICS[key];
@@ -23,10 +26,7 @@ export function chartId(key: string, suffix: string): string {
 }
 
 export function runRows(runs: SubjectRun[], theme: ChartTheme): Category[] {
-  return runs.map((run) => ({
-    ...runKey(run, theme),
-    shorten: (maxLength) => ellipsise(run.label.length > maxLength ? run.shortLabel : run.label, maxLength),
-  }));
+  return runs.map((run) => runKey(run, theme));
 }
 
 function seriesByRun(runs: SubjectRun[], parts: SubjectPart[], key: MetricKey, theme: ChartTheme): BarSeries[] {
@@ -35,10 +35,13 @@ function seriesByRun(runs: SubjectRun[], parts: SubjectPart[], key: MetricKey, t
     .filter(({ values }) => values.some((value) => value !== undefined));
 }
 
-export function byKernel({ runs, kernels, kernelCount }: ChartSubject, key: MetricKey): Chart[] {
+export function byKernel(subject: ChartSubject, key: MetricKey): Chart[] {
+  const { runs, kernels, kernelCount } = subject;
   const highest = (part: SubjectPart): number => Math.max(...part.metrics.map((metrics) => metrics?.[key] ?? 0));
   const known = kernels.filter((part) => highest(part) > 0);
   if (known.length === 0) return [];
+  // Colours repeat among so many runs, so each needs a row with its name.
+  if (runs.length > RUN_COLOR_COUNT) return byRun(subject, key);
   const rowCount = Math.max(1, Math.min(MOST_ROWS, Math.floor(MOST_BARS / runs.length)));
   const parts = topBy(known, rowCount, highest);
   const cut = parts.length < known.length ? ` ${parts.length} of ${formatCount(kernelCount, 'kernel')} are shown.` : '';
@@ -63,18 +66,24 @@ export function byKernel({ runs, kernels, kernelCount }: ChartSubject, key: Metr
 }
 
 export function byLayer({ runs, layers }: ChartSubject, key: MetricKey): Chart[] {
-  if (!layers.some((layer) => layer.metrics.some((metrics) => metrics?.[key]))) return [];
+  const values = layers.flatMap((layer) => layer.metrics.flatMap((metrics) => metrics?.[key] || []));
+  if (values.length === 0) return [];
+  const median = values.toSorted((a, b) => a - b)[values.length >> 1];
+  const hasOutlier = METRICS[key].unit !== 'fraction' && Math.max(...values) > MOST_OVER_MEDIAN * median;
   return [
     {
       id: chartId(key, 'by-layer'),
       title: `${METRICS[key].label} by layer`,
-      caption: METRICS[key].definition,
+      caption: METRICS[key].definition + (hasOutlier ? ' The scale is logarithmic.' : ''),
       wide: layers.length > 8,
       draw: (canvas) =>
         columns(canvas, {
           categories: layers,
           series: seriesByRun(runs, layers, key, canvas.theme),
-          scale: metricScale(key),
+          scale: {
+            ...metricScale(key),
+            ...(hasOutlier && decadesAround(values.flatMap((value) => [value, value / 1.5]))),
+          },
         }),
     },
   ];

@@ -31,5 +31,5 @@ export interface Keyed {
 }
 
 export function runKey(run: SubjectRun, theme: ChartTheme): Keyed {
-  return { name: run.label, color: theme.runs[run.colorSlot] };
+  return { name: run.shortLabel, color: theme.runs[run.colorSlot] };
 }

@@ -32,7 +32,13 @@ function levelCharts(subject: ChartSubject): Chart[] {
   if (runs.length === 0) return [];
   const perCompute = (energyPj: number, run: SubjectRun): number => energyPj / (run.metrics.computes ?? 1);
   const rows = runs.flatMap((run) => run.levels.filter((level) => level.energyPj > 0).map((level) => ({ run, level })));
-  const byName = Map.groupBy(rows, ({ level }) => level.name);
+  // Architectures differ in depth, so their levels meet by how far out they lie.
+  const outwards = ({ run, level }: (typeof rows)[number]): number =>
+    run.levels.indexOf(level) / Math.max(run.levels.length - 1, 1);
+  const byName = Map.groupBy(
+    rows.toSorted((a, b) => outwards(a) - outwards(b)),
+    ({ level }) => level.name,
+  );
   const tensorRows = [...byName.values()].flat().slice(0, MOST_LEVEL_ROWS);
   const tensors = [...new Set(rows.flatMap(({ level }) => Object.keys(level.tensors)).sort()), NO_TENSOR];
   return [
@@ -87,11 +93,12 @@ function tradeOff(subject: ChartSubject): Chart[] {
   if (results.length < 2 && searched.length === 0) return [];
   const overall = paretoFront(results.flatMap(({ point, front }) => [point, ...front.map(costPoint)]));
   const others = searched.length > 0 ? ' Small dots are other mappings that a search found.' : '';
+  const front = overall.length > 1 ? ' Nothing here beats a point of the Pareto front in both.' : '';
   return [
     {
       id: 'energy-against-cycles',
       title: 'Energy against cycles',
-      caption: `A large dot for each run.${others} Nothing here beats a point of the Pareto front in both.`,
+      caption: `A large dot for each run.${others}${front}`,
       draw: (canvas) =>
         plot(canvas, {
           x: { ...metricScale('cycles'), fit: true },
@@ -147,8 +154,8 @@ export function searchChart(trails: SearchTrail[], objective: Objective = 'edp')
 }
 
 function finishedSearches({ runs }: ChartSubject): Chart[] {
-  const trails = runs.flatMap(({ label, colorSlot, layer }) =>
-    layer?.improvements?.length ? [{ name: label, colorSlot, improvements: layer.improvements }] : [],
+  const trails = runs.flatMap(({ shortLabel, colorSlot, layer }) =>
+    layer?.improvements?.length ? [{ name: shortLabel, colorSlot, improvements: layer.improvements }] : [],
   );
   const objective = runs.find((run) => run.layer?.search?.objective)?.layer?.search?.objective;
   return trails.length > 0 ? [searchChart(trails, objective)] : [];

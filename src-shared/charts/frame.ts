@@ -8,7 +8,7 @@ import { CHART_FONT, type ChartTheme } from './theme';
 export const FONT_SIZE_PX = 12;
 /** On the wide side, so that an estimate of a text's width errs towards more room. */
 export const CHARACTER_WIDTH_PX = 6.8;
-const LEGEND = { rowHeightPx: 22, swatchPx: 10, gapPx: 12, itemOverheadPx: 28, longestName: 56, mostItems: 24 };
+const LEGEND = { rowHeightPx: 22, swatchPx: 10, gapPx: 12, itemOverheadPx: 27, longestName: 56, mostRows: 8 };
 const MARGIN_PX = 10;
 
 /** A catalogue unit, or `capacity` for sizes in powers of two. */
@@ -67,6 +67,11 @@ export function formatAxisValue(value: number, unit: string): string {
     : formatTick(value, unit);
 }
 
+/** ECharts would round a share of 100% up to 120%. NaN leaves the choice to it. */
+function wholeAtMost({ max }: { max: number }): number {
+  return max > 0.8 && max <= 1 ? 1 : NaN;
+}
+
 export function valueAxis(theme: ChartTheme, scale: ValueScale): Axis {
   const { name, unit, logBase, min, max, integer, fit, ticks } = scale;
   const interval = unit === 'fraction' && max === 1 ? 0.25 : undefined;
@@ -74,8 +79,8 @@ export function valueAxis(theme: ChartTheme, scale: ValueScale): Axis {
     ...axisStyle(theme, name),
     ...(logBase ? { type: 'log', logBase } : { type: 'value', scale: fit, interval, minInterval: integer ? 1 : 0 }),
     min,
-    max,
-    splitNumber: 4,
+    max: max ?? (unit === 'fraction' ? wholeAtMost : undefined),
+    splitNumber: unit === 'fraction' ? 5 : 4,
     axisTick: { show: false, customValues: ticks },
     axisLabel: {
       color: theme.mutedText,
@@ -116,7 +121,9 @@ function legendHeightPx(names: string[], widthPx: number): number {
   let rows = names.length > 0 ? 1 : 0;
   let usedPx = 0;
   for (const name of names) {
-    const itemPx = Math.min(name.length, LEGEND.longestName) * CHARACTER_WIDTH_PX + LEGEND.itemOverheadPx;
+    const itemPx =
+      format.getTextRect(ellipsise(name, LEGEND.longestName), `${FONT_SIZE_PX}px ${CHART_FONT}`).width +
+      LEGEND.itemOverheadPx;
     if (usedPx > 0 && usedPx + itemPx > widthPx - MARGIN_PX) [rows, usedPx] = [rows + 1, 0];
     usedPx += itemPx;
   }
@@ -131,7 +138,7 @@ interface Figure extends Pick<EChartsOption, 'xAxis' | 'yAxis' | 'series' | 'too
 }
 
 export function figure({ theme, widthPx }: Canvas, { heightPx, legend, tooltip, grid, ...rest }: Figure): Drawing {
-  const listed = legend.length <= LEGEND.mostItems ? legend : [];
+  const listed = legendHeightPx(legend, widthPx) <= LEGEND.mostRows * LEGEND.rowHeightPx ? legend : [];
   const legendPx = legendHeightPx(listed, widthPx);
   return {
     heightPx: heightPx + legendPx,

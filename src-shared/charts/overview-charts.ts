@@ -4,6 +4,7 @@ import { byKernel, byLayer, byRun, chartId, metricScale } from './by-part';
 import { type Chart, runKey } from './chart';
 import { plot } from './plot';
 import type { ChartSubject } from './subject';
+import { RUN_COLOR_COUNT } from './theme';
 
 function normalisedChart({ normalised, metric, runs }: ChartSubject): Chart[] {
   if (!normalised) return [];
@@ -40,7 +41,7 @@ function normalisedChart({ normalised, metric, runs }: ChartSubject): Chart[] {
 function launchChart(subject: ChartSubject): Chart[] {
   const { metric, launchesPerPoint } = subject;
   const runs = subject.runs.filter((run) => run.launchValues);
-  if (runs.length === 0) return [];
+  if (runs.length === 0 || runs.length > RUN_COLOR_COUNT) return [];
   const pointCount = Math.max(...runs.map((run) => run.launchValues?.length ?? 0));
   const means = launchesPerPoint > 1 ? ` Each point is the mean of ${launchesPerPoint} launches.` : '';
   return [
@@ -64,6 +65,8 @@ function launchChart(subject: ChartSubject): Chart[] {
 
 export function overviewCharts(subject: ChartSubject): Chart[] {
   const byPart = [...byKernel(subject, subject.metric), ...byLayer(subject, subject.metric)];
+  // A lone bar would say no more than the number above it.
+  if (subject.runs.length === 1 && subject.kernelCount === 1) return launchChart(subject);
   const whole = byPart.length === 0 && subject.runs.length > 1 ? byRun(subject, subject.metric) : [];
   return [...normalisedChart(subject), ...byPart, ...whole, ...launchChart(subject)];
 }

@@ -49,8 +49,22 @@ export function paretoFront(points: readonly Point[]): Point[] {
   return front;
 }
 
-export function plot(canvas: Canvas, { x, y, series, heightPx = 240 }: Plot): Drawing {
+/** A scale that is fitted to less than this would magnify noise, and repeat one number on every tick. */
+export const LEAST_SPREAD = 1.04;
+
+function isSpread(values: number[]): boolean {
+  const sorted = values.toSorted((a, b) => a - b);
+  return sorted[sorted.length - 1] > sorted[0] * LEAST_SPREAD;
+}
+
+export function plot(canvas: Canvas, { x, y, series: all, heightPx = 240 }: Plot): Drawing {
+  // A guide through one point draws nothing, and so needs no key.
+  const series = all.filter(({ mark, points }) => mark !== 'guide' || points.length > 1);
   const names = [...new Set(series.map(({ name }) => name))];
+  const fitted = (scale: ValueScale, axis: 'x' | 'y'): ValueScale => ({
+    ...scale,
+    fit: scale.fit && isSpread(series.flatMap(({ points }) => points.map((point) => point[axis]))),
+  });
   const describe = (point: Point, scale: ValueScale, axis: 'x' | 'y'): string =>
     `${scale.name}: ${formatPrecise(point[axis], scale.unit)}`;
   // A thin line is hard to hit, so the pointer's x picks the points of all lines at once.
@@ -75,8 +89,8 @@ export function plot(canvas: Canvas, { x, y, series, heightPx = 240 }: Plot): Dr
     heightPx,
     legend: names,
     tooltip,
-    xAxis: valueAxis(canvas.theme, x),
-    yAxis: valueAxis(canvas.theme, y),
+    xAxis: valueAxis(canvas.theme, fitted(x, 'x')),
+    yAxis: valueAxis(canvas.theme, fitted(y, 'y')),
     series: series.map(({ name, color, mark, points }) => ({
       ...MARKS[mark],
       name,

@@ -4,7 +4,7 @@ import { columns } from './bars';
 import { metricScale } from './by-part';
 import type { Canvas, Chart, Drawing } from './chart';
 import { categoryAxis, figure, formatPrecise, formatTick, itemTooltip, tooltipHtml, type ValueScale } from './frame';
-import { paretoFront, plot, type PlotSeries } from './plot';
+import { LEAST_SPREAD, paretoFront, plot, type PlotSeries } from './plot';
 import type { ChartSubject } from './subject';
 import type { Setting, Sweep, SweepPoint } from './sweep-points';
 import { partColor } from './theme';
@@ -19,7 +19,9 @@ function isCapacity(key: string): boolean {
 /** A setting's value as people say it: 25 MiB for `l2.sizeBytes`. */
 export function formatSetting(key: string, value: Setting): string {
   if (typeof value !== 'number') return String(value);
-  return isCapacity(key) ? formatCapacity(value) : formatExact(value);
+  return isCapacity(key)
+    ? formatCapacity(value)
+    : formatExact(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
 }
 
 function valuesOf(points: SweepPoint[], axis: number): Setting[] {
@@ -61,7 +63,7 @@ function curves(sweep: Sweep, axis: number, metric: MetricKey): Chart[] {
     return { name, values: values.map((value) => (value === undefined ? undefined : value / divisor)) };
   });
   const draw = (canvas: Canvas): Drawing => {
-    const series = rows.map((row, at) => ({ ...row, color: partColor(canvas.theme, at * 3) }));
+    const series = rows.map((row, at) => ({ ...row, color: partColor(canvas.theme, at * 4) }));
     if (!steps.every((step) => typeof step === 'number'))
       return columns(canvas, { categories: steps.map((step) => ({ name: String(step) })), series, scale });
     return plot(canvas, {
@@ -94,7 +96,7 @@ function drawGrid(canvas: Canvas, keys: string[], points: SweepPoint[], metric: 
     legend: [],
     xAxis,
     yAxis,
-    visualMap: { show: false, min, max: max > min ? max : min + 1, inRange: { color: theme.ramp } },
+    visualMap: { show: false, min, max: Math.max(max, min * LEAST_SPREAD) || 1, inRange: { color: theme.ramp } },
     tooltip: itemTooltip((_, at) =>
       tooltipHtml(
         `${label}: ${formatPrecise(points[at].value, unit)}`,

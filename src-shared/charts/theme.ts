@@ -6,7 +6,7 @@ export interface ChartTheme {
   axisLine: string;
   /** One per run. The first six are Okabe and Ito's, which stay apart under every common colour blindness. */
   runs: string[];
-  /** Parts of a whole: opcode classes, stall reasons, levels. Paul Tol's muted and light schemes, alternating in lightness. */
+  /** Parts of a whole: opcode classes, stall reasons, levels. Paul Tol's muted and light schemes, alternating in lightness; the last is grey. */
   parts: string[];
   /** From few to many; it also reads in grey. */
   ramp: string[];
@@ -22,7 +22,7 @@ export const LIGHT_THEME: ChartTheme = {
   gridLine: '#e9ecf1',
   axisLine: '#b4bac6',
   runs: ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#5d4ea8', '#999933', '#882255', '#6b7280'],
-  parts: ['#44aa99', '#bbcc33', '#ddcc77', '#cc6677', '#332288', '#88ccee', '#aa4499', '#ee8866', '#117733', '#ffaabb', '#4477aa', '#882255', '#aaaaaa'],
+  parts: ['#44aa99', '#bbcc33', '#ddcc77', '#cc6677', '#332288', '#88ccee', '#aa4499', '#ee8866', '#117733', '#ffaabb', '#4477aa', '#882255', '#997700', '#4d5566', '#aaaaaa'],
   ramp: ['#b7d9ee', '#6fb1d8', '#3a7dbf', '#463c96', '#2b0b4d'],
 };
 
@@ -34,11 +34,11 @@ export const DARK_THEME: ChartTheme = {
   gridLine: '#2c313b',
   axisLine: '#525a69',
   runs: ['#3d9be0', '#f0ad1f', '#1fbd8f', '#de8fba', '#9ad6f7', '#ee7733', '#a092ec', '#c2c24f', '#d1508f', '#9ca3af'],
-  parts: ['#44aa99', '#bbcc33', '#ddcc77', '#cc6677', '#7f70dd', '#88ccee', '#c45cb3', '#ee8866', '#2f9e55', '#ffaabb', '#5588bb', '#b04070', '#8a8f98'],
+  parts: ['#44aa99', '#bbcc33', '#ddcc77', '#cc6677', '#7f70dd', '#88ccee', '#c45cb3', '#ee8866', '#2f9e55', '#ffaabb', '#5588bb', '#b04070', '#a8842c', '#d5dae3', '#8a8f98'],
   ramp: ['#39457e', '#31688e', '#21918c', '#5ec962', '#fde725'],
 };
 
-const RUN_COLOR_COUNT = LIGHT_THEME.runs.length;
+export const RUN_COLOR_COUNT = LIGHT_THEME.runs.length;
 
 /** Each run's place in `ChartTheme.runs`, by its id. */
 export type ColorSlots = Record<number, number>;
@@ -63,4 +63,10 @@ export function assignColors(runIds: readonly number[], kept: ColorSlots = {}): 
 
 export function partColor(theme: ChartTheme, index: number): string {
   return theme.parts[index % theme.parts.length];
+}
+
+/** Black or white, whichever is easier to read on the fill. */
+export function inkOn(fill: string): string {
+  const [red, green, blue] = [1, 3, 5].map((at) => (parseInt(fill.slice(at, at + 2), 16) / 255) ** 2.2);
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 ? '#000000' : '#ffffff';
 }

@@ -55,7 +55,7 @@ function placeBlocks({ sm, startCycle, endCycle }: BlockSpans): { block: number;
 }
 
 /** Thousands of blocks are two broken lines, one for each shade, which draw far faster than as many rectangles. */
-function drawBlocks(canvas: Canvas, spans: BlockSpans, color: string): Drawing {
+function drawBlocks(canvas: Canvas, spans: BlockSpans, color: string, time: ValueScale): Drawing {
   const placed = placeBlocks(spans);
   const placesPerSm = placed.reduce((most, { place }) => Math.max(most, place + 1), 1);
   const smCount = spans.sm.reduce((most, sm) => Math.max(most, sm + 1), 1);
@@ -69,7 +69,7 @@ function drawBlocks(canvas: Canvas, spans: BlockSpans, color: string): Drawing {
   return figure(canvas, {
     heightPx: BLOCK_CHART.heightPx,
     legend: [],
-    xAxis: valueAxis(canvas.theme, TIME),
+    xAxis: valueAxis(canvas.theme, time),
     yAxis: { ...valueAxis(canvas.theme, { name: 'SM', unit: 'count', integer: true, max: smCount }), inverse: true },
     series: shades.map((data, shade) => ({
       type: 'line',
@@ -104,14 +104,19 @@ export function timelineCharts({ runs, launch }: ChartSubject): Chart[] {
     }),
   );
   const spanned = runs.flatMap((run) => (run.blocks?.sm.length ? [{ run, spans: run.blocks }] : []));
-  const blocks = spanned.slice(0, MOST_BLOCK_CHARTS).map(({ run, spans }): Chart => {
+  const charted = spanned.slice(0, MOST_BLOCK_CHARTS);
+  // One scale for all, so that the lengths of the bars can be compared.
+  const lastCycle = charted.flatMap(({ spans }) => spans.endCycle).reduce((last, end) => Math.max(last, end), 1);
+  const step = 10 ** Math.floor(Math.log10(lastCycle)) / 2;
+  const time = { ...TIME, max: Math.ceil(lastCycle / step) * step };
+  const blocks = charted.map(({ run, spans }): Chart => {
     const all = formatCount(spans.totalBlocks, 'block');
     const shown = spans.sm.length < spans.totalBlocks ? `The first ${spans.sm.length} of the ${all}` : `The ${all}`;
     return {
       id: `blocks-${run.id}`,
       title: `Blocks on SMs: ${run.label}`,
       caption: `${shown} of ${launchLabel(launch)}. The shade changes where one block follows another.`,
-      draw: (canvas) => drawBlocks(canvas, spans, runKey(run, canvas.theme).color),
+      draw: (canvas) => drawBlocks(canvas, spans, runKey(run, canvas.theme).color, time),
     };
   });
   return [...signals, ...blocks];

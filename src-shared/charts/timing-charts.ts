@@ -14,7 +14,7 @@ import { sweepCharts } from './sweep-charts';
 import type { ChartTheme } from './theme';
 import { timelineCharts } from './timeline-charts';
 
-/** Places in `ChartTheme.parts`. Reasons that are rarely large share the last, grey one. */
+/** Places in `ChartTheme.parts`. Reasons that are rarely large share the last but one. */
 const STALL_COLORS: Partial<Record<StallReason, number>> = {
   selected: 8,
   notSelected: 1,
@@ -28,10 +28,12 @@ const STALL_COLORS: Partial<Record<StallReason, number>> = {
   noInstruction: 7,
   branchResolving: 9,
   imcMiss: 6,
+  drain: 12,
+  misc: 14,
 };
 
 export function stallColor(theme: ChartTheme, reason: StallReason): string {
-  return theme.parts[STALL_COLORS[reason] ?? theme.parts.length - 1];
+  return theme.parts[STALL_COLORS[reason] ?? theme.parts.length - 2];
 }
 
 /** A reason below this share of every run's stalls would be an invisible sliver with a line in the legend. */
@@ -146,7 +148,7 @@ function correlationChart({ runs, correlation }: ChartSubject): Chart[] {
           heightPx: 300,
           series: [
             ...correlation.pairs.map(({ run, points, error }): PlotSeries => ({
-              name: error === null ? runs[run].label : `${runs[run].label}: ${formatPercent(error)} error`,
+              name: error === null ? runs[run].shortLabel : `${runs[run].shortLabel}: ${formatPercent(error)} error`,
               color: runKey(runs[run], canvas.theme).color,
               mark: 'dots',
               points: points.map(({ name, kernelIndex, measured, simulated }) => ({

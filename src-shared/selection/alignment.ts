@@ -25,9 +25,11 @@ const COST_METRICS: MetricKey[] = [
   'powerW',
 ];
 
-/** What the runs are best ranked by: the first of these measures that most of them have. */
+/** What the runs are best ranked by: the first of these measures that half of them have, or else the commonest. */
 export function leadingMetric(runs: readonly Pick<Run, 'metrics'>[]): MetricKey {
-  return maxBy(COST_METRICS, (key) => runs.filter((run) => run.metrics[key] !== undefined).length) ?? 'cycles';
+  const enough = Math.max(2, runs.length / 2);
+  const holders = (key: MetricKey): number => runs.filter((run) => run.metrics[key] !== undefined).length;
+  return maxBy(COST_METRICS, (key) => Math.min(holders(key), enough)) ?? 'cycles';
 }
 
 /** The runs' names, with the id added where two share one. */
@@ -45,7 +47,9 @@ export function withoutWorkload(name: string, workload: string): string {
 /** For narrow columns, which would otherwise show nothing but what all the names have in common. */
 export function shortRunLabels(runs: readonly Pick<Run, 'id' | 'name' | 'workload'>[]): string[] {
   const oneWorkload = runs.length > 1 && runs.every((run) => run.workload === runs[0].workload);
-  return runLabels(
-    runs.map(({ id, name, workload }) => ({ id, name: oneWorkload ? withoutWorkload(name, workload) : name })),
-  );
+  const pieces = runs.map(({ name, workload }) => (oneWorkload ? withoutWorkload(name, workload) : name).split(' · '));
+  const common = pieces[0]?.filter((piece) => pieces.every((own) => own.includes(piece)));
+  const distinct = pieces.map((own) => own.filter((piece) => !common.includes(piece)));
+  const kept = distinct.every((own) => own.length > 0) ? distinct : pieces;
+  return runLabels(runs.map(({ id }, at) => ({ id, name: kept[at].join(' · ') })));
 }

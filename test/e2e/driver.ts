@@ -32,12 +32,9 @@ export async function openWindow(folder: string, paths: string[] = []) {
 
   /** Until no job runs and nothing is loading, for two frames in a row. */
   const settle = () =>
-    page.waitForFunction(async () => {
-      for (let frame = 0; frame < 2; frame++) {
+    page.evaluate(async () => {
+      for (let quiet = 0; quiet < 2; quiet = document.querySelector('[aria-busy=true], .job-bar') ? 0 : quiet + 1)
         await new Promise(requestAnimationFrame);
-        if (document.querySelector('[aria-busy=true], .job-bar')) return false;
-      }
-      return true;
     });
   const panel = (name: string | RegExp) => page.getByRole('region', { name, exact: true });
   const run = (name: string | RegExp) =>

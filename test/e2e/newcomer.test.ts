@@ -18,10 +18,9 @@ test(
     await ui.panel('Kernels').getByRole('button', { name: 'expand', exact: true }).waitFor();
     await ui.view('Instructions');
     expect(await ui.chartText('Opcode mix')).toEqual(expect.arrayContaining(['Integer', 'Global memory']));
-    await ui.view('Timing');
     await ui.button('Simulate…').click();
 
-    await ui.dialog.getByRole('checkbox', { name: /H100/ }).check();
+    expect(await ui.dialog.getByRole('checkbox', { name: /H100/ }).isChecked()).toBe(true);
     await ui.dialog.getByRole('checkbox', { name: /A100/ }).check();
     await Promise.all([
       ui.page.getByRole('progressbar', { name: 'Simulating bfs on a100' }).waitFor({ state: 'attached' }),

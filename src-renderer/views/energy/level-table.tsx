@@ -18,7 +18,8 @@ export function LevelTable({ runs }: { runs: SubjectRun[] }): ReactElement | nul
   const rows = runs.flatMap((run) =>
     run.levels.flatMap(({ name: level, tensors, energyPj }): Row[] => {
       const held = Object.entries(tensors).map(([tensor, counts]) => ({ run, level, tensor, ...counts }));
-      return held.length > 0 ? held : [{ run, level, tensor: null, energyPj }];
+      // A fan-out is a level that holds nothing and costs nothing.
+      return held.length > 0 || energyPj === 0 ? held : [{ run, level, tensor: null, energyPj }];
     }),
   );
   if (rows.length === 0) return null;

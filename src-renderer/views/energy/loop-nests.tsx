@@ -20,7 +20,7 @@ function NestLine({ text }: { text: string }): ReactElement {
       data-kind={kind}
       style={kind === 'level' ? undefined : { marginLeft: `${(text.length - code.length) / 2 + 1}ch` }}
     >
-      {code}
+      {code.replace(/ \[\]$/, '')}
     </div>
   );
 }

@@ -16,6 +16,7 @@ import { type RunLabel, RunSelect } from '../../components/values';
 import { markedInstruction } from '../../state/shown';
 import { useStore } from '../../state/store';
 import { useChartTheme } from '../../theme';
+import { HotSpots } from './hot-spots';
 import {
   cyclesByInstruction,
   instructionRows,
@@ -34,6 +35,7 @@ function stallColumn(
   rows: ListingRow[],
   theme: ChartTheme,
   run: RunLabel | undefined,
+  stacked: boolean,
 ): Column<ListingRow> {
   const cycles = cyclesByInstruction(listing);
   const total = sum(cycles, Number);
@@ -43,7 +45,8 @@ function stallColumn(
     definition: "The share of the launch's warp cycles spent waiting to issue this instruction, or issuing it.",
     run,
     numeric: true,
-    widthPx: 220,
+    widthPx: stacked ? 124 : 220,
+    stacked,
     value: (row) => totalOf(row, cycles),
     cell: (row) => {
       const parts = stallsOf(row, listing);
@@ -86,7 +89,7 @@ function placeColumns(listing: Listing, source: LaunchDetails['source'], bySourc
       value: ([at]) => formatPc(listing.pc[at]),
       cell: ([at]) => <span className="code muted">{formatPc(listing.pc[at])}</span>,
     },
-    codeColumn('Instruction', ([at]) => listing.text[at], 240),
+    codeColumn('Instruction', ([at]) => listing.text[at], 190),
     ...(listing.line?.some(Boolean) ? [line] : []),
   ];
 }
@@ -115,22 +118,34 @@ export function ListingPanel({
   const rows = bySource ? sourceRows(listing) : instructionRows(listing);
   const alike = listed.filter((other) => isSameCode(other.listing, listing));
   const timed = alike.filter((other) => other.listing.stalls);
+  const hot = timed.find(({ run }) => run === chosen.run) ?? timed.at(0);
   const columns = [
     ...placeColumns(listing, source, bySource),
-    numberColumn<ListingRow>('Executions', EXECUTIONS, (row) => totalOf(row, listing.executions), 104),
+    numberColumn<ListingRow>('Executions', EXECUTIONS, (row) => totalOf(row, listing.executions), 92),
     numberColumn<ListingRow>(
       'Lanes',
       LANES,
       (row) => totalOf(row, listing.lanes) / (totalOf(row, listing.executions) || 1),
-      76,
+      64,
     ),
-    ...timed.map((one) => stallColumn(one.listing, rows, theme, details.length > 1 ? one.run : undefined)),
+    ...timed.map((one) =>
+      stallColumn(one.listing, rows, theme, details.length > 1 ? one.run : undefined, timed.length > 2),
+    ),
   ];
   return (
     <TablePanel
       key={String(bySource)}
       title="Listing"
-      caption={`${launchLabel(launch)}.${timed.length === 0 ? ' Simulate the run to see where its warps stall.' : ''}`}
+      caption={
+        <>
+          Of {launchLabel(launch)}.{' '}
+          {hot ? (
+            <HotSpots runId={hot.run.id} listing={hot.listing} />
+          ) : (
+            'Simulate the run to see where its warps stall.'
+          )}
+        </>
+      }
       actions={
         <>
           {hasLines && (

@@ -1,7 +1,6 @@
 import type { ReactElement } from 'react';
 import { launchLabel } from '../../../src-shared/charts/timeline-charts';
 import { formatCapacity } from '../../../src-shared/format';
-import type { DetailTable } from '../../../src-shared/kernel';
 import type { MemoryAnalysis, PcStrides } from '../../../src-shared/memory-analysis';
 import type { AlignedLaunch } from '../../../src-shared/selection/scope';
 import { codeColumn, numberColumn, pcColumns, textColumn } from '../../components/columns';
@@ -85,27 +84,5 @@ export function AccessPatterns({ runId, analysis }: { runId: number; analysis: M
       rows={analysis.strides}
       visibleRows={8}
     />
-  );
-}
-
-/** What a tool tabulated itself, such as GPGPU-Sim's cache breakdowns. */
-export function DetailTables({ launch, details }: LaunchProps): ReactElement[] {
-  type Row = DetailTable['rows'][number];
-  return details.flatMap(({ run, tables = [] }) =>
-    tables.map(({ title, columns, rows }) => (
-      <TablePanel
-        key={`${run.id} ${title}`}
-        title={details.length > 1 ? `${title}: ${run.label}` : title}
-        caption={`Of ${launchLabel(launch)}, as the file has it.`}
-        wide={columns.length > 3}
-        columns={columns.map((header, at) =>
-          rows.some((row) => typeof row[at] === 'string')
-            ? textColumn<Row>(header, (row) => (row[at] === null ? null : String(row[at])))
-            : numberColumn<Row>(header, COUNT, (row) => row[at] as number | null, Math.max(96, 40 + header.length * 8)),
-        )}
-        rows={rows}
-        visibleRows={8}
-      />
-    )),
   );
 }

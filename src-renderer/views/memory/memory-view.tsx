@@ -1,17 +1,19 @@
-import { useQueries } from '@tanstack/react-query';
+import { useQueries, type UseQueryResult } from '@tanstack/react-query';
 import { IconDatabase } from '@tabler/icons-react';
 import { type ReactElement, useMemo, useState } from 'react';
 import type { SubjectRun } from '../../../src-shared/charts/subject';
 import { launchLabel } from '../../../src-shared/charts/timeline-charts';
 import type { MemoryAnalysis, MemoryAnalysisRequest } from '../../../src-shared/memory-analysis';
 import { ChartPanels, useCharts } from '../../components/chart-panel';
+import { DetailTables } from '../../components/detail-tables';
 import { useLaunchDetails } from '../../components/launch-details';
 import { NoData } from '../../components/no-data';
+import { Panel, Pending } from '../../components/panel';
 import { RunSelect } from '../../components/values';
 import { queryJob } from '../../state/jobs';
 import type { ViewProps } from '../../state/queries';
 import { HeatMapPanel } from './heat-map-panel';
-import { AccessPatterns, DetailTables, WorstInstructions } from './memory-tables';
+import { AccessPatterns, WorstInstructions } from './memory-tables';
 
 const MOST_TRACES = 6;
 
@@ -39,8 +41,11 @@ function tracesOf({
   return [...Map.groupBy(traced, ({ identity }) => identity).values()].map(([first]) => first).slice(0, MOST_TRACES);
 }
 
-function dataOf(results: { data?: MemoryAnalysis }[]): (MemoryAnalysis | undefined)[] {
-  return results.map((result) => result.data);
+function outcomeOf(results: UseQueryResult<MemoryAnalysis>[]): {
+  analyses: (MemoryAnalysis | undefined)[];
+  error?: Error | null;
+} {
+  return { analyses: results.map((result) => result.data), error: results.find((result) => result.error)?.error };
 }
 
 export function MemoryView(props: ViewProps): ReactElement {
@@ -49,13 +54,13 @@ export function MemoryView(props: ViewProps): ReactElement {
   const [chosenId, setChosenId] = useState<number>();
   // One worker answers in turn, and the heat map is what the user is looking at.
   const [hasHeatMap, setHasHeatMap] = useState(false);
-  const analyses = useQueries({
+  const { analyses, error } = useQueries({
     queries: traces.map(({ request }) => ({
       queryKey: ['analyseMemory', request],
       queryFn: ({ signal }: { signal: AbortSignal }) => queryJob({ type: 'analyseMemory', ...request }, signal),
       enabled: hasHeatMap,
     })),
-    combine: dataOf,
+    combine: outcomeOf,
   });
   const withReuse = useMemo(() => {
     const reuseOf = (run: SubjectRun): MemoryAnalysis['reuse'] | undefined =>
@@ -93,11 +98,16 @@ export function MemoryView(props: ViewProps): ReactElement {
         />
       )}
       <ChartPanels charts={charts} />
+      {hasHeatMap && analyses.includes(undefined) && (
+        <Panel title="Reuse and access patterns" wide>
+          <Pending doing="Following every access" error={error} />
+        </Panel>
+      )}
       {subject.launch && details && (
         <WorstInstructions launch={subject.launch} details={details} runId={trace?.run.id} />
       )}
       {trace && analysis && <AccessPatterns runId={trace.run.id} analysis={analysis} />}
-      {subject.launch && details && <DetailTables launch={subject.launch} details={details} />}
+      <DetailTables subject={subject} view="memory" />
     </>
   );
 }

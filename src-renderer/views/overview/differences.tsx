@@ -1,6 +1,6 @@
 import { type ReactElement, type ReactNode, useState } from 'react';
 import type { Contribution, Explanation } from '../../../src-shared/compare/explain';
-import { formatDelta, formatPc, formatValue } from '../../../src-shared/format';
+import { formatPc, formatValue } from '../../../src-shared/format';
 import { METRICS } from '../../../src-shared/metrics';
 import { STALL_REASONS } from '../../../src-shared/stalls';
 import { numberColumn, runColumns, textColumn } from '../../components/columns';
@@ -17,6 +17,8 @@ interface Row extends Contribution {
 }
 
 const MOST_OF_A_KIND = 4;
+/** The parts of a smaller change would be shares of next to nothing. */
+const LEAST_CHANGE = 0.01;
 const WARP_CYCLES: Kind = { unit: 'cycles', better: 'lower', definition: 'Warp cycles: summed over all warps.' };
 const SHARE: Kind = {
   unit: 'fraction',
@@ -47,7 +49,7 @@ function rowsOf({ metric, runId, launch, kernels, layers, levels, stalls, pcs }:
 export function Differences({ analysis, subject: { runs } }: ViewProps): ReactElement | null {
   const [chosenId, setChosenId] = useState<number>();
   const explanations = analysis.explanations.filter(
-    (one) => formatDelta(one.baseline, one.value)?.verdict !== 'same' && rowsOf(one).length > 0,
+    (one) => Math.abs(one.value - one.baseline) > LEAST_CHANGE * one.baseline && rowsOf(one).length > 0,
   );
   const explanation = explanations.find(({ runId }) => runId === chosenId) ?? explanations.at(0);
   if (!explanation) return null;

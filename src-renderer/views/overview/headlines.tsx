@@ -2,7 +2,7 @@ import type { ReactElement } from 'react';
 import type { SubjectRun } from '../../../src-shared/charts/subject';
 import { topBy } from '../../../src-shared/collections';
 import { type MetricKey, METRICS } from '../../../src-shared/metrics';
-import { Delta, RunDot, Value } from '../../components/values';
+import { Delta, RunDot, RunName, Value } from '../../components/values';
 
 // prettier-ignore
 const HEADLINES: MetricKey[] = [
@@ -37,7 +37,7 @@ export function Headlines({ runs }: { runs: SubjectRun[] }): ReactElement | null
           <h2 title={METRICS[key].definition}>{METRICS[key].label}</h2>
           {runs.slice(0, MOST_LINES).map((run, position) => (
             <div key={run.id} className="card-line">
-              {runs.length > 1 && <RunDot run={run} />}
+              {runs.length > 1 && (columnCount > 2 ? <RunDot run={run} /> : <RunName run={run} short />)}
               <Value value={run.metrics[key]} kind={METRICS[key]} />
               {position > 0 && <Delta baseline={runs[0].metrics[key]} value={run.metrics[key]} kind={METRICS[key]} />}
             </div>

@@ -28,8 +28,8 @@ export function OverviewView(props: ViewProps): ReactElement {
       <ChartPanels charts={charts} />
       <NormalisedTablePanel subject={subject} />
       <Differences {...props} />
-      <Settings {...props} />
       {!isEmpty && <MetricTable {...props} />}
+      <Settings {...props} />
       <Provenance {...props} />
     </>
   );

@@ -5,7 +5,7 @@ import { type ReactElement, useCallback, useState } from 'react';
 import { METRIC_KEYS, type MetricKey, METRICS } from '../../../src-shared/metrics';
 import type { PartPage, PartQuery, PartRow } from '../../../src-shared/selection/part-table';
 import { call } from '../../api';
-import { numberColumn } from '../../components/columns';
+import { comparedLayout, numberColumn } from '../../components/columns';
 import { type Column, copyTable, DataTable, type Sort } from '../../components/data-table';
 import { IconButton, Panel } from '../../components/panel';
 import { Filter, Opener, toggled } from '../../components/table-panel';
@@ -21,15 +21,18 @@ interface Props extends ViewProps {
 
 /** Pages overlap by half, so that the rows in view always lie within one. */
 const PAGE_STEP = 100;
-const METRICS_OF_A_LONE_RUN = 4;
+const VALUE_COLUMNS = 4;
 
-/** The runs that have kernels, or layers, side by side in one metric; a lone run has room for several. */
+/** The runs that have kernels, or layers, side by side; one or two runs leave room for further metrics. */
 function valueColumns({ of, subject, summaries }: Props): PartQuery['columns'] {
   const runs = [...summaries.keys()].filter(
     (run) => summaries[run][of === 'kernels' ? 'kernelCount' : 'layerCount'] > 0,
   );
-  const others = runs.length === 1 ? headlineMetrics([summaries[runs[0]]], METRICS_OF_A_LONE_RUN) : [];
-  const metrics = [...new Set([subject.metric, ...others])].slice(0, METRICS_OF_A_LONE_RUN);
+  const others = headlineMetrics(
+    runs.map((run) => summaries[run]),
+    VALUE_COLUMNS,
+  );
+  const metrics = [...new Set([subject.metric, ...others])].slice(0, Math.max(1, VALUE_COLUMNS / runs.length));
   return metrics.flatMap((metric) => runs.map((run) => ({ run, metric })));
 }
 
@@ -41,10 +44,13 @@ function valueColumn(
 ): Column<PartRow> {
   const { run, metric } = columns[at];
   const kind = METRICS[metric];
-  const isCompared = at > 0 && columns[0].metric === metric;
+  const baseline = columns.findIndex((column) => column.metric === metric);
+  const isCompared = at > baseline;
+  const compared = columns.filter((column) => column.metric === metric).map((column) => runs[column.run]);
   const largest = Math.max(...(page?.largest ?? []).filter((_, other) => columns[other].metric === metric));
   return {
-    ...numberColumn<PartRow>(kind.label, kind, (row) => row.values[at], isCompared ? 176 : 144),
+    ...numberColumn<PartRow>(kind.label, kind, (row) => row.values[at]),
+    ...comparedLayout(compared, isCompared),
     run: runs.length > 1 ? runs[run] : undefined,
     cell: ({ values, missing }) =>
       missing[at] ? (
@@ -52,7 +58,7 @@ function valueColumn(
       ) : (
         <>
           <Value value={values[at]} kind={kind} />
-          {isCompared && <Delta baseline={values[0]} value={values[at]} kind={kind} />}
+          {isCompared && <Delta baseline={values[baseline]} value={values[at]} kind={kind} />}
           <CellBar share={(values[at] ?? 0) / largest} color={runColor(runs[run].colorSlot)} />
         </>
       ),
@@ -101,7 +107,7 @@ function Table(props: Props): ReactElement {
     (of === 'kernels' || row.focus.index === scope.focus?.index);
   const nameColumn: Column<PartRow> = {
     header: of === 'kernels' ? 'Kernel' : 'Layer',
-    widthPx: 200,
+    widthPx: 180,
     grows: true,
     value: ({ name, occurrence }) => (occurrence === undefined ? name : `${name}, launch ${occurrence + 1}`),
     cell: (row) => (
@@ -121,7 +127,7 @@ function Table(props: Props): ReactElement {
   };
   const columns = [
     nameColumn,
-    ...(of === 'kernels' ? [numberColumn<PartRow>('Launches', { unit: 'count' }, (row) => row.calls, 96)] : []),
+    ...(of === 'kernels' ? [numberColumn<PartRow>('Launches', { unit: 'count' }, (row) => row.calls, 84)] : []),
     ...values.map((_, at) => valueColumn(props, values, at, page)),
   ];
   const title = of === 'kernels' ? 'Kernels' : 'Layers';

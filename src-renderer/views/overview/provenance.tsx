@@ -5,15 +5,16 @@ import type { ConfigurationRow } from '../../../src-shared/compare/values';
 import { ABSENT } from '../../../src-shared/format';
 import type { RunOrigin } from '../../../src-shared/ipc';
 import type { RunSummary } from '../../../src-shared/run';
-import { textColumn } from '../../components/columns';
+import { comparedLayout, textColumn } from '../../components/columns';
 import type { Column } from '../../components/data-table';
 import { Panel } from '../../components/panel';
 import { TablePanel } from '../../components/table-panel';
 import { RunName } from '../../components/values';
 import { openDialog } from '../../state/dialogs';
-import type { ViewProps } from '../../state/queries';
+import { useCall, type ViewProps } from '../../state/queries';
 
 const MOST_SOURCES = 3;
+const WIDEST_VALUE_PX = 240;
 const FIRST_RUNS_SHOWN = 8;
 
 function allSettings(origins: RunOrigin[]): ConfigurationRow[] {
@@ -22,10 +23,29 @@ function allSettings(origins: RunOrigin[]): ConfigurationRow[] {
   return [...keys].map((key) => ({ key, values: settings.map((own) => own.get(key) ?? null) }));
 }
 
+function textWidthPx(rows: ConfigurationRow[]): number {
+  const longest = rows
+    .flatMap(({ values }) => values)
+    .reduce<number>((most, value) => Math.max(most, typeof value === 'string' ? value.length : 0), 0);
+  return Math.min(longest * 8 + 16, WIDEST_VALUE_PX);
+}
+
 /** The settings that differ or, where none do, all of them. */
 export function Settings({ analysis: { configuration }, origins, subject }: ViewProps): ReactElement | null {
   const rows = configuration.length > 0 ? configuration : allSettings(origins);
+  const { data: parameters = [] } = useCall('listParameters');
   if (rows.length === 0) return null;
+  const meaningOf = (row: ConfigurationRow): string => parameters.find(({ key }) => key === row.key)?.description ?? '';
+  const nameColumn: Column<ConfigurationRow> = {
+    ...textColumn<ConfigurationRow>('Setting', (row) => row.key),
+    widthPx: 180,
+    cell: (row) => (
+      <span title={`${row.key}\n${meaningOf(row)}`}>
+        {row.key}
+        <span className="aside">{meaningOf(row)}</span>
+      </span>
+    ),
+  };
   const columns = subject.runs.flatMap((run, at): Column<ConfigurationRow>[] =>
     rows.every(({ values }) => values[at] === null)
       ? []
@@ -34,7 +54,7 @@ export function Settings({ analysis: { configuration }, origins, subject }: View
             header: '',
             run,
             numeric: true,
-            widthPx: subject.runs.length === 2 ? 280 : 170,
+            widthPx: Math.max(comparedLayout(subject.runs, true).widthPx, textWidthPx(rows)),
             value: ({ values }) => (typeof values[at] === 'boolean' ? String(values[at]) : values[at]),
             cell: ({ key, values }) => (
               <span title={String(values[at] ?? 'Not stated')}>
@@ -47,9 +67,9 @@ export function Settings({ analysis: { configuration }, origins, subject }: View
   return (
     <TablePanel
       title={configuration.length > 0 ? 'Differences in configuration' : 'Configuration'}
-      columns={[{ ...textColumn<ConfigurationRow>('Setting', (row) => row.key), widthPx: 240 }, ...columns]}
+      columns={[nameColumn, ...columns]}
       rows={rows}
-      searchText={(row) => row.key}
+      searchText={(row) => `${row.key} ${meaningOf(row)}`}
       visibleRows={10}
       wide={subject.runs.length > 1}
       fixedOrder

@@ -57,10 +57,15 @@ export function LimitsPanel({ subject, summaries, scope }: ViewProps): ReactElem
 
   const mostGained = Math.max(...answer.ranking.map(({ speedup }) => speedup - 1), 0.05);
   const keep = ({ resource, set }: Bottleneck): Promise<void> =>
-    simulate([{ title: `Simulating ${summary.name}: ${resource}`, request: { input: { runId: run.id }, set } }]);
+    simulate([
+      {
+        title: `Simulating ${summary.name}: ${resource}`,
+        request: { input: { runId: run.id }, set, name: `${summary.name}: ${resource}` },
+      },
+    ]);
   const columns: Column<Bottleneck>[] = [
-    textColumn('Resource', (row) => row.resource, 220),
-    codeColumn('Change', (row) => row.set.join('  ')),
+    textColumn('Resource', (row) => row.resource, 270),
+    codeColumn('Change', (row) => row.set.join('  '), 160),
     numberColumn('Cycles', METRICS.cycles, (row) => row.cycles, 130),
     {
       ...numberColumn<Bottleneck>(
@@ -79,7 +84,7 @@ export function LimitsPanel({ subject, summaries, scope }: ViewProps): ReactElem
     {
       ...textColumn<Bottleneck>('Keep', () => '', 100),
       cell: (row) => (
-        <button className="link" aria-label={`Add a run with more ${row.resource}`} onClick={() => void keep(row)}>
+        <button className="link" aria-label={`Add as run: ${row.resource}`} onClick={() => void keep(row)}>
           Add as run
         </button>
       ),

@@ -1,6 +1,7 @@
 import { IconClock } from '@tabler/icons-react';
 import type { ReactElement } from 'react';
 import { ChartPanels, useCharts } from '../../components/chart-panel';
+import { DetailTables } from '../../components/detail-tables';
 import { NoData } from '../../components/no-data';
 import type { ViewProps } from '../../state/queries';
 import { ErrorTable } from './error-table';
@@ -20,6 +21,7 @@ export function TimingView(props: ViewProps): ReactElement {
       <LimitsPanel {...props} />
       <ChartPanels charts={charts} />
       <ErrorTable {...props} />
+      <DetailTables subject={props.subject} view="timing" />
     </>
   );
 }
