@@ -7,7 +7,7 @@ import { useLaunchDetails } from './launch-details';
 import { TablePanel } from './table-panel';
 
 function viewOf({ columns }: DetailTable): 'memory' | 'timing' {
-  return columns.includes('Cycles') ? 'timing' : 'memory';
+  return columns.includes('Access') ? 'memory' : 'timing';
 }
 
 /** What a tool tabulated itself, such as GPGPU-Sim's cache breakdowns. */
@@ -24,10 +24,14 @@ export function DetailTables({ subject, view }: { subject: ChartSubject; view: '
           key={`${run.id} ${title}`}
           title={details.length > 1 ? `${title}: ${run.label}` : title}
           caption={`Of ${launchLabel(launch)}, as the file has it.`}
-          wide={columns.length > 3}
+          wide={columns.length > 2}
           columns={columns.map((header, at) =>
             rows.some((row) => typeof row[at] === 'string')
-              ? textColumn<Row>(header, (row) => (row[at] === null ? null : String(row[at])))
+              ? textColumn<Row>(
+                  header,
+                  (row) => (row[at] === null ? null : String(row[at])),
+                  at > 0 && at === columns.length - 1 ? undefined : 200,
+                )
               : numberColumn<Row>(
                   header,
                   { unit: 'count' },

@@ -55,11 +55,11 @@ test('repeated launches fold into a row that opens, and one can be put in focus'
   await ui.button('Open add').press('Enter');
   await ui.button('Launch 2').press('Enter');
   const card = ui.page.getByRole('group', { name: 'Warp instructions' }).locator('.card-line');
-  await eventually(() => card.allTextContents()).toEqual(['300', '100−66.7% ✓']);
+  await eventually(() => card.allTextContents()).toEqual(['before300', 'after100−66.7% ✓']);
   await ui.button('Previous launch').press('Enter');
-  await eventually(() => card.allTextContents()).toEqual(['100', '100= ']);
+  await eventually(() => card.allTextContents()).toEqual(['before100', 'after100= ']);
   await press('Mod+Shift+A');
-  await eventually(() => card.allTextContents()).toEqual(['400', '200−50% ✓']);
+  await eventually(() => card.allTextContents()).toEqual(['before400', 'after200−50% ✓']);
 });
 
 test('a name stays text in the page, in a chart, in a tooltip and on the clipboard', async () => {

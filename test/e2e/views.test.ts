@@ -48,15 +48,19 @@ test('Memory zooms down to single accesses, which lead to their instruction', as
 test('What if puts a changed run beside the first, and the difference is explained', async () => {
   await ui.clickMenu('simulate');
   await ui.dialog.getByRole('checkbox', { name: /H100/ }).waitFor();
-  await ui.button('Simulate').click();
+  await ui.dialog.locator('input:focus').press('Enter');
   await ui.chips.getByText(/h100/i).waitFor();
   await ui.clickMenu('whatIf');
   await pickParameter('sm.count');
+  await ui.dialog.getByRole('textbox', { name: 'sm.count' }).fill('0');
+  await ui.dialog.getByText('sm.count takes a whole number from 1').waitFor();
   await ui.dialog.getByRole('textbox', { name: 'sm.count' }).fill('2');
   await ui.button('Simulate').click();
   await ui.chips.nth(1).waitFor();
   await ui.view('Overview');
-  await eventually(() => rowsOf('Differences in configuration')).toEqual([expect.stringMatching(/sm.count\s+132\s+2/)]);
+  await eventually(() => rowsOf('Differences in configuration')).toEqual([
+    expect.stringMatching(/sm.count Streaming multiprocessors\s+132\s+2/),
+  ]);
   expect(await rowsOf('Where the difference lies')).toContainEqual(expect.stringMatching(/Kernel\s+copy.*✗.*100%/s));
 });
 
@@ -69,6 +73,13 @@ test('Timing has stalls, timelines, the error against a measurement, and what li
   expect(await rowsOf('Error against the measurement')).toContainEqual(
     expect.stringMatching(/Warp instructions\s+1,024\s+1,024.*\s0%/s),
   );
+  await ui.view('Instructions');
+  await ui
+    .panel('Listing')
+    .getByRole('button', { name: /^0x0010 \(/ })
+    .click();
+  expect(await ui.panel('Listing').locator('tr[aria-current]').innerText()).toMatch(/FADD.*Global memory/s);
+  await ui.view('Timing');
   await ui.button('Find out').click();
   await ui.panel('What limits this run?').getByRole('table').waitFor();
   expect((await rowsOf('What limits this run?'))[0]).toMatch(/×1\.\d\d/);

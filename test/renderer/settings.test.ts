@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { assign } from '../../src-main/simulator/config/check';
 import { mistakeIn, numberIn, settingText } from '../../src-renderer/dialogs/settings';

@@ -41,8 +41,7 @@ export function Settings({ analysis: { configuration }, origins, subject }: View
     widthPx: 180,
     cell: (row) => (
       <span title={`${row.key}\n${meaningOf(row)}`}>
-        {row.key}
-        <span className="aside">{meaningOf(row)}</span>
+        {row.key} <span className="aside">{meaningOf(row)}</span>
       </span>
     ),
   };

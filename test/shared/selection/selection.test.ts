@@ -90,3 +90,15 @@ test('labels tell runs apart', () => {
   expect(runLabels(runs)).toEqual(['bfs on H100 #1', 'bfs on H100 #2', 'bfs ncu', 'bfs2']);
   expect(shortRunLabels(runs)).toEqual(['H100 #1', 'H100 #2', 'ncu', 'bfs2']);
 });
+
+test('one run without cycles does not take the lead from those that have them', () => {
+  const [timed, traced] = [{ metrics: { cycles: 1, warpInstructions: 1 } }, { metrics: { warpInstructions: 1 } }];
+  expect(leadingMetric([timed, timed, traced])).toBe('cycles');
+  expect(leadingMetric([timed, traced])).toBe('warpInstructions');
+});
+
+test("short labels leave out what a sweep's points share, unless nothing would be left", () => {
+  const labels = (...names) => shortRunLabels(names.map((name, id) => ({ id, name, workload: 'bfs' })));
+  expect(labels('bfs · h100 · sm.count=33', 'bfs · h100 · sm.count=66')).toEqual(['sm.count=33', 'sm.count=66']);
+  expect(labels('bfs · h100', 'bfs · h100 · sm.count=66')).toEqual(['h100', 'h100 · sm.count=66']);
+});
