@@ -48,8 +48,8 @@ export class GpuModel {
   runKernel(reader: KernelReader, report: (issued: number) => void = () => {}): KernelTiming {
     const { gpu, interconnect, clusterCode, codePlaces } = this;
     const place = entryOf(codePlaces, reader.trace.header.name, () => codePlaces.size % CODE_PLACES);
-    const run = new KernelRun(reader, gpu, interconnect);
-    interconnect.beginKernel(gpu['launch.coldCaches']);
+    const run = new KernelRun(reader, gpu);
+    interconnect.beginKernel(gpu['launch.coldCaches'], run.activity);
     for (const cache of clusterCode) cache.beginKernel(place);
     run.run((id) => {
       const sm = (this.sms[id] ??= new Sm(gpu, id, interconnect, clusterCode, run));
@@ -58,22 +58,23 @@ export class GpuModel {
     }, report);
     run.program.update();
 
+    const endCycle = Math.max(run.endCycle, interconnect.lastWriteAt);
     const rows = listingOrder(reader.trace.instructions).map((index) => run.program.operations[index].stalls);
     const { total, byInstruction } = tabulateStalls(rows);
     return {
-      metrics: this.metricsOf(run),
+      metrics: this.metricsOf(run, endCycle),
       stalls: total,
       occupancy: run.residency.occupancy,
       stallsByRow: byInstruction,
-      timeline: run.activity.timeline(run.endCycle, gpu['sm.count'] * gpu['sm.maxWarps']),
+      timeline: run.activity.timeline(endCycle, gpu['sm.count'] * gpu['sm.maxWarps']),
       blocks: run.activity.blocks,
       diagnostics: caveatsOf(run),
     };
   }
 
-  private metricsOf({ sms, endCycle, warpCycles }: KernelRun): Metrics {
+  private metricsOf({ sms, warpCycles }: KernelRun, endCycle: number): Metrics {
     const { gpu, interconnect } = this;
-    const cycles = gpu['launch.latency'] + Math.max(endCycle, interconnect.lastWriteAt);
+    const cycles = gpu['launch.latency'] + endCycle;
     const warpSlotCycles = sum(sms, (sm) => sm.activeCycles) * gpu['sm.maxWarps'];
     return {
       cycles,

@@ -1,5 +1,4 @@
 import { InputError } from '../../src-shared/diagnostic';
-import { SECTOR_BYTES } from '../trace/coalescer';
 import type { KernelReader } from '../trace/kernel-reader';
 import { volume } from '../trace/model';
 import type { Gpu } from './config/parameters';
@@ -9,7 +8,6 @@ import type { RunningKernel, Sm } from './core/sm';
 import type { Operation } from './decode/operation';
 import { Program } from './decode/program';
 import { Calendar, ticksOf } from './memory/calendar';
-import type { Interconnect } from './memory/interconnect';
 import { type Residency, residencyOf } from './occupancy';
 import { Activity } from './statistics/activity';
 import { MAX_KERNEL_CYCLES, NEVER, QUANTUM_CYCLES } from './time';
@@ -35,7 +33,6 @@ export class KernelRun implements RunningKernel {
   constructor(
     readonly reader: KernelReader,
     private readonly gpu: Gpu,
-    private readonly interconnect: Interconnect,
   ) {
     const { trace } = reader;
     this.program = new Program(trace, gpu);
@@ -47,8 +44,8 @@ export class KernelRun implements RunningKernel {
 
   /** `smOf` prepares an SM for this kernel. `report` is given the warp instructions issued so far. */
   run(smOf: (id: number) => Sm, report: (issued: number) => void): void {
-    const { sms, interconnect } = this;
-    const { dram } = interconnect.l2;
+    const { sms } = this;
+    let counted = 0;
     this.launchFirstWave(smOf);
     for (let quantum = 0, now = 0; now < NEVER; quantum++) {
       if (now > MAX_KERNEL_CYCLES) throw this.tooLong();
@@ -62,7 +59,8 @@ export class KernelRun implements RunningKernel {
         next = Math.min(next, sm.nextCycle);
         issued += sm.issued;
       }
-      this.activity.sample(now, issued, interconnect.movedSectors * SECTOR_BYTES, dram.bytesRead + dram.bytesWritten);
+      this.activity.addInstructions(now, issued - counted);
+      counted = issued;
       if (quantum % QUANTA_BETWEEN_REPORTS === 0) report(issued);
       now = next;
     }

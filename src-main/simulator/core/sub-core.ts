@@ -187,7 +187,7 @@ export class SubCore {
       }
     }
 
-    let latest = operation.guard === 0 ? 0 : scoreboard[operation.guard] + (this.guardDelay << 2);
+    let latest = scoreboard[operation.guard] + (this.guardDelay << 2);
     for (let i = 0; i < awaits.length; i++) latest = Math.max(latest, scoreboard[awaits[i]]);
     if (latest >> 2 >= at) {
       const origin = latest & 3;

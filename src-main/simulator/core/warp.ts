@@ -1,5 +1,6 @@
 import { WarpCursor } from '../../trace/warp-cursor';
 import { NO_LINE, Operation } from '../decode/operation';
+import { LONG_AGO } from '../time';
 import { AsyncGroups } from './async-groups';
 import type { Block } from './block';
 import type { SubCore } from './sub-core';
@@ -50,7 +51,7 @@ export class Warp extends WarpCursor {
 
   begin(block: Block, slotCount: number, start: number): void {
     if (this.scoreboard.length < slotCount) this.scoreboard = new Int32Array(slotCount);
-    else this.scoreboard.fill(0, 0, slotCount);
+    this.scoreboard.fill(LONG_AGO, 0, slotCount);
     this.block = block;
     this.operation = START;
     this.chargedUntil = start;

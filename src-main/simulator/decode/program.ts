@@ -75,7 +75,9 @@ export class Program {
   /** The compiler has worked out fixed latencies, and hardware checks nothing but its counters. */
   private followControlBits(operation: Operation, control: number): void {
     const counter = (number: number): number[] => (number === NO_COUNTER ? [] : [this.slotOf(FIRST_COUNTER + number)]);
-    operation.gap = Math.max(1, control & 15);
+    // Barriers block late, so the stall of the instruction that follows one passes in its shadow.
+    const previous = this.operations.at(-1);
+    operation.gap = previous?.kind === 'barrier' && previous.pc < operation.pc ? 1 : Math.max(1, control & 15);
     operation.results = counter((control >> 5) & 7);
     operation.holds = counter((control >> 8) & 7);
     operation.awaits = [0, 1, 2, 3, 4, 5].filter((number) => (control >> (11 + number)) & 1).flatMap(counter);

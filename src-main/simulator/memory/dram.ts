@@ -1,6 +1,7 @@
 import { LINE_BITS, SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
 import type { Gpu } from '../config/parameters';
 import { ADDRESS_MAPPINGS, type AddressMapping } from '../policies/address-mapping';
+import { Activity } from '../statistics/activity';
 import { Calendar, ticksOf } from './calendar';
 
 /** A channel holds a piece of 512 bytes, and then another channel takes over. */
@@ -21,6 +22,7 @@ export class Dram {
   lastHeldCycles = 0;
   /** Of a read that meets no queue and no refresh. */
   readonly latency: number;
+  private activity = new Activity(0);
   private readonly channels: number;
   private readonly partitions: number;
   private readonly channelsPerPartition: number;
@@ -62,7 +64,8 @@ export class Dram {
     );
   }
 
-  beginKernel(): void {
+  beginKernel(activity: Activity): void {
+    this.activity = activity;
     this.buses.clear();
     this.bytesRead = this.bytesWritten = 0;
   }
@@ -103,6 +106,8 @@ export class Dram {
     const arrival = refreshes * (period - pause) + Math.max(0, now + phase - refreshes * period - pause);
     const start = this.buses.book(channel, arrival, ticks);
     this.lastHeldCycles = Math.max(0, start - arrival - this.queueCycles);
-    return start + (((start / (period - pause)) | 0) + 1) * pause - phase;
+    const served = start + (((start / (period - pause)) | 0) + 1) * pause - phase;
+    this.activity.addDramBytes(served, sectorsIn(sectors) * SECTOR_BYTES);
+    return served;
   }
 }

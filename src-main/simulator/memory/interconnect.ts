@@ -1,6 +1,7 @@
 import { SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
 import type { Gpu } from '../config/parameters';
 import { scramble } from '../policies/address-mapping';
+import { Activity } from '../statistics/activity';
 import { Calendar, ticksOf } from './calendar';
 import { L2 } from './l2';
 
@@ -18,10 +19,9 @@ export class Interconnect {
   /** Reads that reached L2, in sectors. */
   readSectors = 0;
   readSectorHits = 0;
-  /** All sectors that went to or came from L2. */
-  movedSectors = 0;
   /** When the last write of the kernel landed. */
   lastWriteAt = 0;
+  private activity = new Activity(0);
   private readonly paths: Calendar;
   private readonly sectorTicks: number;
   private readonly partitions: number;
@@ -42,11 +42,12 @@ export class Interconnect {
     this.leastLatency = roundTrip - (this.latencySpread >> 1);
   }
 
-  beginKernel(cold: boolean): void {
-    this.l2.beginKernel(cold);
+  beginKernel(cold: boolean, activity: Activity): void {
+    this.activity = activity;
+    this.l2.beginKernel(cold, activity);
     this.paths.clear();
     this.awaited.fill(0);
-    this.readSectors = this.readSectorHits = this.movedSectors = this.lastWriteAt = 0;
+    this.readSectors = this.readSectorHits = this.lastWriteAt = 0;
   }
 
   /** If L2 misses, it also fetches the sectors in `prefetch`. */
@@ -100,13 +101,13 @@ export class Interconnect {
     const slice = l2.sliceOf(line);
     const ready = l2.read(cluster % this.partitions, slice, line, sectors, prefetch, now);
     this.readSectors += count;
-    this.movedSectors += count;
+    this.activity.addL2Bytes(ready, count * SECTOR_BYTES);
     this.readSectorHits += l2.lastHits;
     return ready + this.latency(cluster, slice);
   }
 
   private acknowledge(cluster: number, slice: number, sectors: number, landed: number): number {
-    this.movedSectors += sectorsIn(sectors);
+    this.activity.addL2Bytes(landed, sectorsIn(sectors) * SECTOR_BYTES);
     this.lastWriteAt = Math.max(this.lastWriteAt, landed);
     return landed + this.latency(cluster, slice);
   }

@@ -3,6 +3,7 @@ import type { HostCopy } from '../../trace/model';
 import type { Gpu } from '../config/parameters';
 import { ADDRESS_MAPPINGS, type AddressMapping } from '../policies/address-mapping';
 import { REPLACEMENTS } from '../policies/replacement';
+import type { Activity } from '../statistics/activity';
 import { Calendar, ticksOf } from './calendar';
 import { Dram } from './dram';
 import { MISS, SectorCache } from './sector-cache';
@@ -53,14 +54,14 @@ export class L2 {
     this.atomicTicks = ticksOf(clock * gpu['l2.atomicClocks']);
   }
 
-  beginKernel(cold: boolean): void {
+  beginKernel(cold: boolean, activity: Activity): void {
     for (const partition of this.partitions) {
       if (cold) partition.reset();
       else partition.finishFills();
     }
     this.slices.clear();
     this.heldUntil.fill(0);
-    this.dram.beginKernel();
+    this.dram.beginKernel(activity);
   }
 
   /** A copy from the host passes through L2, which is left holding its end. */

@@ -8,7 +8,8 @@ const SERIES = ['warpInstructions', 'occupancy', 'l2Bytes', 'dramBytes'] as cons
 /** What a kernel does over time, in bounded space: bins double in length as it runs on. */
 export class Activity {
   readonly blocks: BlockSpans;
-  private binCycles = QUANTUM_CYCLES;
+  /** Instructions are counted by the quantum, so no bin can be shorter. */
+  private binShift = Math.log2(QUANTUM_CYCLES) | 0;
   private readonly bins = {
     warpInstructions: new Float64Array(MAX_BINS),
     /** Warp-cycles, until `timeline` divides them. */
@@ -16,22 +17,21 @@ export class Activity {
     l2Bytes: new Float64Array(MAX_BINS),
     dramBytes: new Float64Array(MAX_BINS),
   };
-  private readonly totals = { warpInstructions: 0, l2Bytes: 0, dramBytes: 0 };
 
   constructor(smCount: number) {
     this.blocks = { totalBlocks: 0, smCount, sm: [], startCycle: [], endCycle: [] };
   }
 
-  /** Takes running totals at the end of the quantum that starts in `cycle`. */
-  sample(cycle: number, warpInstructions: number, l2Bytes: number, dramBytes: number): void {
-    const bin = this.binOf(cycle);
-    const { bins, totals } = this;
-    bins.warpInstructions[bin] += warpInstructions - totals.warpInstructions;
-    bins.l2Bytes[bin] += l2Bytes - totals.l2Bytes;
-    bins.dramBytes[bin] += dramBytes - totals.dramBytes;
-    totals.warpInstructions = warpInstructions;
-    totals.l2Bytes = l2Bytes;
-    totals.dramBytes = dramBytes;
+  addInstructions(cycle: number, count: number): void {
+    this.bins.warpInstructions[this.binOf(cycle)] += count;
+  }
+
+  addL2Bytes(cycle: number, bytes: number): void {
+    this.bins.l2Bytes[this.binOf(cycle)] += bytes;
+  }
+
+  addDramBytes(cycle: number, bytes: number): void {
+    this.bins.dramBytes[this.binOf(cycle)] += bytes;
   }
 
   /** `number` counts blocks in launch order. A block's warp-cycles are spread evenly over its life. */
@@ -44,7 +44,7 @@ export class Activity {
       blocks.endCycle.push(end);
     }
     const last = this.binOf(end - 1);
-    const { binCycles } = this;
+    const binCycles = 1 << this.binShift;
     for (let bin = this.binOf(start); bin <= last; bin++) {
       const overlap = Math.min(end, (bin + 1) * binCycles) - Math.max(start, bin * binCycles);
       this.bins.occupancy[bin] += (warpCycles * overlap) / (end - start);
@@ -53,7 +53,8 @@ export class Activity {
 
   timeline(endCycle: number, warpSlots: number): Timeline {
     const count = this.binOf(Math.max(0, endCycle - 1)) + 1;
-    const { bins, binCycles } = this;
+    const { bins } = this;
+    const binCycles = 1 << this.binShift;
     const series = (name: (typeof SERIES)[number]): number[] => [...bins[name].subarray(0, count)];
     return {
       binCycles,
@@ -65,13 +66,16 @@ export class Activity {
   }
 
   private binOf(cycle: number): number {
-    for (; cycle >= this.binCycles * MAX_BINS; this.binCycles *= 2) {
-      for (const name of SERIES) {
-        const bins = this.bins[name];
-        for (let bin = 0; bin < MAX_BINS / 2; bin++) bins[bin] = bins[2 * bin] + bins[2 * bin + 1];
-        bins.fill(0, MAX_BINS / 2);
-      }
+    while (cycle >> this.binShift >= MAX_BINS) this.doubleBins();
+    return cycle >> this.binShift;
+  }
+
+  private doubleBins(): void {
+    this.binShift++;
+    for (const name of SERIES) {
+      const bins = this.bins[name];
+      for (let bin = 0; bin < MAX_BINS / 2; bin++) bins[bin] = bins[2 * bin] + bins[2 * bin + 1];
+      bins.fill(0, MAX_BINS / 2);
     }
-    return Math.floor(cycle / this.binCycles);
   }
 }

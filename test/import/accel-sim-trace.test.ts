@@ -1,0 +1,175 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync, zstdCompressSync } from 'node:zlib';
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { InputError } from '../../src-shared/diagnostic';
+import { importPaths } from '../../src-main/import/import-paths';
+import { resourcePath } from '../../src-main/runtime/paths';
+import { KernelReader } from '../../src-main/trace/kernel-reader';
+import { WarpCursor } from '../../src-main/trace/warp-cursor';
+import { copyTrace } from '../support/inputs';
+import { codesOf, cutAt, importing, newContext, tree } from './reading';
+
+const header = (version, blocks = 1, threads = 32) =>
+  `-kernel name = k\n-grid dim = (${blocks},1,1)\n-block dim = (${threads},1,1)\n-accelsim tracer version = ${version}\n\n`;
+
+const grouped = (lines, version = 5) =>
+  `${header(version)}#BEGIN_TB\nthread block = 0,0,0\nwarp = 0\ninsts = ${lines.length}\n${lines.join('\n')}\n#END_TB\n`;
+
+/** The run, and every record of its first kernel as it comes back out of the packed trace. */
+async function read(content) {
+  const context = newContext();
+  const { drafts, failures } = await importPaths({ paths: [join(tree({ file: content }), 'file')] }, context);
+  if (failures.length > 0) throw failures[0];
+  const [trace] = drafts[0].trace.kernels;
+  const reader = new KernelReader(trace, context.chunks);
+  const [cursor, addresses, records] = [new WarpCursor(), new Float64Array(32), []];
+  for (let block = reader.nextBlock(); block; block = reader.nextBlock()) {
+    for (let entry = block.start; entry < block.end;) {
+      entry = cursor.open(reader, block, entry);
+      while (cursor.next()) {
+        const { pc } = trace.instructions[cursor.index];
+        const lanes = [...addresses.subarray(0, cursor.addresses(addresses))];
+        records.push({ block: block.x, warp: cursor.warp, pc, mask: cursor.mask >>> 0, addresses: lanes });
+      }
+    }
+  }
+  return { run: drafts[0], trace, records };
+}
+
+const hex = (value, digits = 0) => value.toString(16).padStart(digits, '0');
+
+test('every address of every lane comes back, in whichever mode it was written', async () => {
+  const access = fc.record({
+    mask: fc.oneof(fc.constant(0xffffffff), fc.integer({ min: 1, max: 0xffffffff })),
+    mode: fc.constantFrom(0, 1, 2),
+    base: fc.integer({ min: 2 ** 40, max: 2 ** 47 }),
+    deltas: fc.array(fc.oneof(fc.constant(4), fc.integer({ min: -(2 ** 34), max: 2 ** 34 })), {
+      minLength: 31,
+      maxLength: 31,
+    }),
+  });
+  const property = fc.asyncProperty(fc.array(access, { minLength: 1, maxLength: 12 }), async (accesses) => {
+    const written = accesses.map(({ mask: anyMask, mode, base, deltas }) => {
+      // The tracer writes a stride only for lanes that follow each other.
+      const mask = mode === 1 ? 2 ** (1 + (anyMask % 32)) - 1 : anyMask;
+      const steps = deltas
+        .slice(0, mask.toString(2).replaceAll('0', '').length - 1)
+        .map((delta) => (mode === 1 ? deltas[0] : delta));
+      const addresses = steps.reduce((all, step) => [...all, all.at(-1) + step], [base]);
+      const fields = [
+        addresses.map((address) => `0x${hex(address, 16)}`),
+        [`0x${hex(base)}`, deltas[0]],
+        [`0x${hex(base)}`, ...steps],
+      ];
+      return { mask, addresses, line: `0010 ${hex(mask, 8)} 1 R1 LDG.E 1 R2 4 ${mode} ${fields[mode].join(' ')} 0` };
+    });
+    // The second time, the parser recognises the text and does not parse it.
+    const twice = [...written, ...written];
+    const { records } = await read(grouped(twice.map(({ line }) => line)));
+    expect(records).toMatchObject(twice.map(({ mask, addresses }) => ({ mask, addresses })));
+  });
+  await fc.assert(property, { seed: 7, numRuns: 60 });
+});
+
+test('a raw trace is put in order of block and warp', async () => {
+  const line = (block, warp, pc, opcode) => `${block} 0 0 ${warp} ${hex(pc, 4)} ffffffff 0 ${opcode} 0 0 \n`;
+  const order = [
+    [1, 0],
+    [0, 1],
+    [0, 0],
+    [1, 1],
+  ];
+  const body = [...order.map((at) => line(...at, 0, 'NOP')), ...order.map((at) => line(...at, 16, 'EXIT'))];
+  const { run, records } = await read(header(3, 2, 64) + body.join(''));
+  expect(run.status).toBe('complete');
+  expect(records.map(({ block, warp, pc }) => `${block}${warp}:${pc}`).join(' ')).toBe(
+    '00:0 00:16 01:0 01:16 10:0 10:16 11:0 11:16',
+  );
+});
+
+test('a warp longer than a chunk is read whole', async () => {
+  const lines = Array.from({ length: 50_000 }, (_, i) => `${hex(16 * (i % 50), 4)} ${hex(i + 1, 8)} 0 NOP 0 0 0`);
+  const { records, trace } = await read(grouped(lines));
+  expect(trace.chunks.length).toBeGreaterThan(3);
+  expect(records.every(({ mask }, i) => mask === i + 1) && records.length).toBe(50_000);
+});
+
+describe('the same trace', () => {
+  const clean = copyTrace(3);
+
+  test.each([
+    ['with CRLF', clean.replaceAll('\n', '\r\n')],
+    ['with a BOM', `\ufeff${clean}`],
+    ['with blank rows', clean.replaceAll('\n', '\n\n')],
+    ['with tabs', clean.replace(/^\d{4} .*/gm, (line) => line.replaceAll(' ', '\t'))],
+    ['with no last newline', clean.trimEnd()],
+    ['in gzip', gzipSync(clean)],
+    ['in zstd', zstdCompressSync(clean)],
+  ])('%s gives the same run', async (_, content) => {
+    const [expected, actual] = [await read(clean), await read(content)];
+    expect([actual.run.status, actual.run.kernels, actual.records]).toEqual([
+      'complete',
+      expected.run.kernels,
+      expected.records,
+    ]);
+  });
+
+  test('cut or spoilt anywhere gives a run or a message, and a cut run is partial', async () => {
+    const property = fc.asyncProperty(
+      fc.nat(clean.length - 3),
+      fc.constantFrom('', '?', '-', '9', '\n'),
+      async (at, junk) => {
+        const outcome = await read(clean.slice(0, at) + (junk && junk + clean.slice(at + 1))).catch((error) => error);
+        if (outcome instanceof Error) expect(outcome).toBeInstanceOf(InputError);
+        else if (junk === '') expect(outcome.run.status).toBe('partial');
+      },
+    );
+    await fc.assert(property, { seed: 7, numRuns: 200 });
+  });
+});
+
+describe('faults', () => {
+  test('a cut trace keeps its whole lines, and says what is missing', async () => {
+    const { run } = await read(cutAt(copyTrace(3), 'FADD'));
+    expect(run.metrics.warpInstructions).toBe(9);
+    expect(run.diagnostics).toMatchObject([
+      { code: 'trace-cut-short', message: expect.stringContaining('9 warp instructions') },
+    ]);
+  });
+
+  test('a damaged line is named', async () => {
+    const { run } = await read(grouped(['0000 ffffffff 0 NOP 0 0 0', '0010 ffffffff 1 Q7 MOV 0 0 0']));
+    expect(run.diagnostics).toMatchObject([
+      { code: 'trace-damaged', line: 11, message: expect.stringContaining('register') },
+    ]);
+  });
+
+  test('a list with a missing kernel gives the others', async () => {
+    const list = 'MemcpyHtoD,0x1000,64\nkernel-1.traceg\nkernel-2.traceg\n';
+    const { drafts } = await importing(tree({ 'kernelslist.g': list, 'kernel-2.traceg.gz': gzipSync(copyTrace(1)) }));
+    expect([drafts[0].status, drafts[0].kernels.length, codesOf(drafts[0])]).toEqual([
+      'partial',
+      1,
+      ['kernel-missing'],
+    ]);
+    expect(drafts[0].trace.copies).toEqual([{ address: 0x1000, bytes: 64, beforeKernel: 0 }]);
+  });
+
+  test('an unknown opcode warns once', async () => {
+    const { run } = await read(grouped(['0000 ffffffff 0 FNEW.A 0 0 0', '0010 ffffffff 0 FNEW.B 0 0 0']));
+    expect(run.diagnostics).toMatchObject([{ code: 'unknown-opcode', message: expect.stringContaining('FP32') }]);
+  });
+
+  test('header values that the tracer left uninitialised are unknown', async () => {
+    const text = copyTrace(1).replace('shmem = 0', 'shmem = -2047458049').replace('nregs = 8', 'nregs = 32765');
+    expect((await read(text)).trace.header).toMatchObject({ sharedBytes: 0, registers: 0, architecture: 90 });
+  });
+
+  test('a cut xz file is partial', async () => {
+    const whole = readFileSync(resourcePath('samples', 'traces', 'reduce', 'kernel-1.traceg.xz'));
+    expect((await read(whole)).run.status).toBe('complete');
+    expect((await read(whole.subarray(0, whole.length / 2))).run.status).toBe('partial');
+  });
+});

@@ -1,0 +1,162 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { checkWhole } from '../../src-main/simulator/config/check';
+import { listParameters } from '../../src-main/simulator/config/parameters';
+import { listGpus, nearestPreset } from '../../src-main/simulator/config/presets';
+import { peaksOf, resolveConfiguration } from '../../src-main/simulator/config/resolve';
+import { scratchFolder, writeFile } from '../support/scratch';
+
+function files(contents) {
+  const folder = join(scratchFolder(), 'TESTGPU');
+  return Object.entries(contents).map(([name, text]) => writeFile(folder, name, text));
+}
+
+const fromFiles = (contents) => resolveConfiguration({ configFiles: files(contents) });
+
+describe('presets', () => {
+  test('each is whole, and has a source for every value', () => {
+    const keys = listParameters().map(({ key }) => key);
+    expect(listGpus().map(({ id }) => id)).toEqual(['v100', 'rtx2060', 't4', 'a100', 'rtx3070', 'rtx4090', 'h100']);
+    for (const { configuration, sources } of listGpus()) {
+      expect(Object.keys(checkWhole(configuration))).toEqual(keys);
+      expect(keys.filter((key) => !sources[key])).toEqual([]);
+    }
+  });
+
+  test.each([
+    ['h100', 3352, 66.9],
+    ['a100', 1555, 19.5],
+    ['v100', 898, 14.1],
+    ['t4', 320, 8.1],
+    ['rtx2060', 336, 6.5],
+    ['rtx3070', 448, 20.3],
+    ['rtx4090', 1008, 82.6],
+  ])('%s reaches its published %i GB/s and %d TFLOP/s', async (gpu, gigabytes, teraflops) => {
+    const peaks = peaksOf((await resolveConfiguration({ gpu })).configuration);
+    expect(peaks.dramBytesPerSecond / 1e9).toBeCloseTo(gigabytes, 0);
+    expect(peaks.flopsPerSecond / 1e12).toBeCloseTo(teraflops, 1);
+  });
+
+  test('the architecture chooses the nearest', () => {
+    expect([61, 75, 80, 87, 120, 0].map((sm) => nearestPreset(sm).id)).toEqual([
+      'v100',
+      'rtx2060',
+      'a100',
+      'rtx3070',
+      'h100',
+      'h100',
+    ]);
+  });
+
+  test('a simulated run keeps its own values, unless a GPU is named', async () => {
+    const stored = { architecture: 90, device: 'Mine', configuration: { 'sm.count': 7 } };
+    expect(await resolveConfiguration({}, stored)).toMatchObject({
+      device: 'Mine',
+      configuration: { 'sm.count': 7, 'sm.maxWarps': 64 },
+    });
+    expect(await resolveConfiguration({ gpu: 'A100' }, stored)).toMatchObject({
+      device: 'A100',
+      configuration: { 'sm.count': 108 },
+    });
+  });
+});
+
+describe('overrides', () => {
+  test('take units, any letter case and spaces', async () => {
+    const { configuration } = await resolveConfiguration({
+      set: ['L2.SizeBytes = 25 MB', 'sm.scheduler=LRR', 'l1.enabled=off'],
+    });
+    expect(configuration).toMatchObject({ 'l2.sizeBytes': 25 << 20, 'sm.scheduler': 'lrr', 'l1.enabled': false });
+  });
+
+  test.each([
+    ['l2.sizeByte=1', 'the nearest is l2.sizeBytes'],
+    ['sm.scheduler=lr', 'the nearest is lrr'],
+    ['sm.count=0', 'from 1 to 2048, not 0; the nearest is 1'],
+    ['sm.count=2.6', 'the nearest is 3'],
+    ['sm.count=4k', 'must be a number'],
+    ['sm.count=', 'must be a number'],
+    ['dram.latencyNs=1,5', 'decimal point'],
+    ['l1.enabled=constructor', 'true or false'],
+    ['sm.count', 'key=value'],
+    ['sm.subCores=1', 'at most 31 times'],
+  ])('%s is refused', async (override, message) => {
+    await expect(resolveConfiguration({ set: [override] })).rejects.toThrow(message);
+  });
+});
+
+describe('YAML', () => {
+  test('extends a preset, with nested or dotted keys, as Windows saves it', async () => {
+    const text = '\ufeffname: Big A100\r\nextends: a100\r\n\r\nsm:\r\n  count: 216\r\nl2.sizeBytes: 80MB\r\n';
+    expect(await fromFiles({ 'big.yaml': text })).toMatchObject({
+      device: 'Big A100',
+      configuration: { 'sm.count': 216, 'l2.sizeBytes': 80 << 20, 'clocks.coreMhz': 1410 },
+    });
+  });
+
+  test.each([
+    ['extends: h101', /gpu.yaml:1: .*nearest is h100/],
+    ['extends: h100\nsm:\n  cuont: 3', /gpu.yaml:3: .*nearest is sm.count/],
+    ['sm.count: [1, 2]', /gpu.yaml:1: sm.count needs a single value/],
+    ['a: b: c', /gpu.yaml:1: this is not valid YAML/],
+    ['', /expected a GPU in YAML/],
+    ['#'.repeat(2 << 20), /at most 1 MB/],
+  ])('names what is wrong, case %#', async (text, message) => {
+    await expect(fromFiles({ 'gpu.yaml': text })).rejects.toThrow(message);
+  });
+});
+
+describe("Accel-Sim's files", () => {
+  const GPGPUSIM = `# a small machine
+-gpgpu_compute_capability_major 7
+-gpgpu_n_clusters 4 -gpgpu_n_cores_per_cluster 2
+-gpgpu_clock_domains 1000.0:2000.0:1500:800
+-gpgpu_shader_core_pipeline 1024:32
+-gpgpu_scheduler gto
+-gpgpu_scheduler lrr # the last wins
+-gpgpu_n_mem 4
+-gpgpu_n_sub_partition_per_mchannel 2
+-gpgpu_cache:dl1 S:4:128:32,F:T:m:L:L,A:512:8,16:0,32
+-gpgpu_cache:dl2 S:64:128:16,L:B:m:L:P,A:192:4,32:0,32
+-gpgpu_perfect_inst_const_cache
+-gpgpu_dram_timing_opt "nbk=16:CCD=1:
+   RRD=3"
+-visualizer_enabled 0
+`;
+
+  test.each([
+    ['as written', GPGPUSIM],
+    ['with a BOM and CRLF', `\ufeff${GPGPUSIM.replaceAll('\n', '\r\n')}`],
+  ])('give the same machine %s, and one list of what has no effect', async (_, text) => {
+    const gpu = await fromFiles({ 'gpgpusim.config': text, 'trace.config': '-trace_opcode_latency_initiation_sp 2,4' });
+    expect(gpu.device).toBe('TESTGPU (Accel-Sim configuration)');
+    expect(gpu.configuration).toMatchObject({
+      'sm.count': 8,
+      'sm.maxWarps': 32,
+      'sm.scheduler': 'lrr',
+      'clocks.l2Mhz': 1500,
+      'interconnect.readBytesPerCycle': 64,
+      'l1.sizeBytes': 16384,
+      'l1.replacement': 'fifo',
+      'l2.sizeBytes': 1 << 20,
+      'l2.slices': 8,
+      'fetch.perfect': true,
+      'fp32.latency': 7,
+      'fp32.interval': 4,
+    });
+    expect(gpu.diagnostics).toMatchObject([
+      { message: expect.stringMatching(/2 .*: -gpgpu_dram_timing_opt -visualizer_enabled$/) },
+    ]);
+  });
+
+  test.each([
+    ['-gpgpu_n_clusters many', /config:1: -gpgpu_n_clusters must be a number/],
+    ['\n-gpgpu_n_clusters 0', /config:2: sm.count must be/],
+    ['-gpgpu_clock_domains 1132,5:1132,5:1132,5:850,5', /must be 4 numbers/],
+    ['-gpgpu_cache:dl2 big', /must be a cache such as/],
+    ['-gpgpu_n_mem 4 5', /expected an option/],
+    ['-config gpgpusim.config', /includes go over 8 deep/],
+  ])('%s is refused', async (text, message) => {
+    await expect(fromFiles({ 'gpgpusim.config': text })).rejects.toThrow(message);
+  });
+});

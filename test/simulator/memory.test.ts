@@ -1,0 +1,168 @@
+import { describe, expect, test } from 'vitest';
+import { GpuModel } from '../../src-main/simulator/gpu-model';
+import { Calendar, ticksOf } from '../../src-main/simulator/memory/calendar';
+import { MISS, SectorCache } from '../../src-main/simulator/memory/sector-cache';
+import { ADDRESS_MAPPINGS } from '../../src-main/simulator/policies/address-mapping';
+import { REPLACEMENTS } from '../../src-main/simulator/policies/replacement';
+import { BASE, cyclesEach, kernel, PLAIN, time, words } from './kernels';
+
+describe('calendar', () => {
+  test('requests that come together queue', () => {
+    const calendar = new Calendar(2);
+    expect([0, 0, 0].map((cycle) => calendar.book(0, cycle, ticksOf(10)))).toEqual([0, 10, 20]);
+    expect(calendar.book(1, 0, ticksOf(10))).toBe(0);
+  });
+
+  test('an early request that is booked late does not wait for a later one', () => {
+    const calendar = new Calendar(1);
+    expect([1000, 100].map((cycle) => calendar.book(0, cycle, ticksOf(40)))).toEqual([1000, 100]);
+  });
+
+  test('throughput is exact over a backlog far longer than its ring', () => {
+    const calendar = new Calendar(1);
+    const starts = Array.from({ length: 40_000 }, (_, i) => calendar.book(0, i % 16, ticksOf(2.5)));
+    expect(starts.at(-1)).toBe(Math.floor(39_999 * 2.5));
+  });
+});
+
+describe('sector cache', () => {
+  function survivors(policy) {
+    const cache = new SectorCache(256, 2, REPLACEMENTS[policy]);
+    cache.insert(1);
+    cache.insert(2);
+    cache.find(1);
+    cache.insert(3);
+    return [1, 2, 3].filter((line) => cache.find(line) !== MISS);
+  }
+
+  test('LRU keeps the line that was used, and FIFO the one that came last', () => {
+    expect([survivors('lru'), survivors('fifo')]).toEqual([
+      [1, 3],
+      [2, 3],
+    ]);
+    expect(survivors('random')).toHaveLength(2);
+  });
+
+  test('only the sectors being filled make a reader wait', () => {
+    const cache = new SectorCache(256, 2, REPLACEMENTS.lru);
+    const slot = cache.insert(7);
+    cache.fill(slot, 0b0001, 0, 50);
+    cache.fill(slot, 0b0010, 100, 400);
+    expect([cache.readyAt(slot, 0b0001), cache.readyAt(slot, 0b0011), cache.missing(slot, 0b1111)]).toEqual([
+      0, 400, 0b1100,
+    ]);
+  });
+});
+
+test('hashing spreads a stride that linear mapping crowds on one target', () => {
+  const targets = (mapping) => new Set(Array.from({ length: 400 }, (_, i) => mapping(40 * i, 40))).size;
+  expect([targets(ADDRESS_MAPPINGS.linear), targets(ADDRESS_MAPPINGS.hashed)]).toEqual([1, 40]);
+});
+
+describe('latency', () => {
+  const chase = (opcode, offsetOf, gpu) =>
+    cyclesEach((run, i) => run(`${opcode} R0 <- R0`, words(offsetOf(i), 0)), { gpu });
+
+  test('a chase pays for the level that it hits', () => {
+    expect(chase('LDS', () => 0)).toBe(PLAIN['shared.latency']);
+    expect(chase('LDG.E', () => 0)).toBe(30);
+    expect(chase('LDG.E.STRONG.GPU', () => 0)).toBe(200);
+    expect(chase('LDG.E', (i) => 128 * i)).toBe(500);
+  });
+
+  test('DRAM fetches 64 bytes, so every other sector is in L2', () => {
+    expect(chase('LDG.E', (i) => 32 * i)).toBe((500 + 200) / 2);
+  });
+
+  test('a load can ask L2 for its whole line', () => {
+    expect(chase('LDG.E.LTC128B', (i) => 32 * i)).toBe((500 + 3 * 200) / 4);
+  });
+
+  test('half of all pages are in the far partition, and the near one keeps a copy', () => {
+    const gpu = { 'l2.partitions': 2, 'l2.farLatency': 100 };
+    expect(chase('LDG.E', (i) => 4096 * i, gpu)).toBe(550);
+    expect(chase('LDG.E.STRONG.GPU', (i) => 4096 * (i % 2), gpu)).toBe(200);
+  });
+
+  test('a refresh holds up the accesses that meet it', () => {
+    expect(chase('LDG.E', (i) => 512 * i, { 'dram.refreshNs': 1000, 'dram.refreshIntervalNs': 3000 })).toBeGreaterThan(
+      600,
+    );
+  });
+
+  test('a fence waits for the writes before it', () => {
+    const step = (run) => [run('STG.E <- R0 R2', words(0)), run('MEMBAR.SC.GPU')];
+    expect(cyclesEach(step)).toBe(200 - 30 + PLAIN['fence.latency']);
+  });
+});
+
+describe('throughput', () => {
+  const each = (opcode, stride) =>
+    cyclesEach((run, i) => run(`${opcode} R${8 + (i % 16) * 4} <- R0`, words(0, stride)), { warps: 4 }) / 4;
+
+  test.each([
+    ['LDS', 4, 1],
+    ['LDS', 0, 1],
+    ['LDS', 8, 2],
+    ['LDS', 128, 32],
+    ['LDS.128', 16, 4],
+    ['LDG.E', 4, 2],
+    ['LDG.E', 32, 8],
+    ['LDG.E', 128, 32],
+  ])('%s with a stride of %i bytes takes %i passes', (opcode, stride, passes) => {
+    expect(each(opcode, stride)).toBeCloseTo(passes, 1);
+  });
+
+  test('a stream runs at the rate of the DRAM channels', () => {
+    const gpu = { 'dram.channels': 2, 'dram.bytesPerClock': 8 };
+    const step = (run, i, warp) => run(`LDG.E R${8 + (i % 16)} <- R0`, words(128 * (16 * i + warp)));
+    expect((16 * 128) / cyclesEach(step, { warps: 16, gpu })).toBeCloseTo(16, 0);
+  });
+
+  test('the lanes of an atomic on one address take turns', () => {
+    const atomics = (stride) =>
+      cyclesEach((run) => run('RED.E.ADD <- R0 R2', words(0, stride)), { gpu: { 'l2.atomicClocks': 1 }, repeats: 512 });
+    expect([atomics(0), atomics(4)]).toEqual([32, 4]);
+  });
+});
+
+describe('traffic', () => {
+  const reading = kernel((run) => {
+    for (let i = 0; i < 8; i++) run('LDG.E R0 <- R2', words(128 * (i % 4)));
+  });
+
+  test('hits and misses are counted by the sector', () => {
+    expect(time(reading).metrics).toMatchObject({
+      globalLoadSectorHits: 16,
+      l2ReadSectors: 16,
+      l2ReadSectorHits: 0,
+      dramBytesRead: 512,
+    });
+    expect(time(reading, { 'l1.enabled': false }).metrics).toMatchObject({
+      globalLoadSectorHits: 0,
+      l2ReadSectorHits: 16,
+    });
+  });
+
+  test.each([
+    [false, [256, 0]],
+    [true, [512, 512]],
+  ])('with cold caches %s, a host copy of half the data and two launches read %o from DRAM', (cold, bytes) => {
+    const model = new GpuModel({ ...PLAIN, 'launch.coldCaches': cold });
+    model.copyFromHost({ address: BASE, bytes: 256, beforeKernel: 0 });
+    expect([1, 2].map(() => model.runKernel(reading.reader()).metrics.dramBytesRead)).toEqual(bytes);
+  });
+
+  test('written lines reach DRAM only when they are evicted', () => {
+    const writing = kernel((run) => {
+      for (let i = 0; i < 1024; i++) run('STG.E <- R0 R2', { pc: 0, ...words(128 * i) });
+    });
+    expect(time(writing).metrics.dramBytesWritten).toBe(0);
+    expect(time(writing, { 'l2.sizeBytes': 16384 }).metrics.dramBytesWritten).toBe(1024 * 128 - 16384);
+  });
+
+  test('one offset in local memory is one line, and each warp has its own', () => {
+    const built = kernel((run) => run('LDL R0 <- R1', { at: () => 0xfffc00 }), { warps: 2 });
+    expect(time(built).metrics.dramBytesRead).toBe(2 * 128);
+  });
+});
