@@ -73,7 +73,9 @@ function isKnown(value: number | null | undefined): value is number {
 /** Three digits, an SI prefix and the unit: 4.6 µs. `unit` is the catalogue's, or an extra's own. */
 export function formatValue(value: number | null | undefined, unit: string = 'count'): string {
   if (!isKnown(value)) return ABSENT;
-  return isUnit(unit) ? UNITS[unit].short(value) : `${formatNumber(value)} ${unit}`.trimEnd();
+  if (isUnit(unit)) return UNITS[unit].short(value);
+  if (unit === 'Hz') return prefixed(value, unit, NO_PREFIX);
+  return unit === '%' ? `${rounded(value)}%` : `${formatNumber(value)} ${unit}`.trimEnd();
 }
 
 /** Every digit, in the unit that is stored: 4,608 ns. */

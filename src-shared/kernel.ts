@@ -27,7 +27,7 @@ export interface Kernel {
   /** Warp instructions by their number of active lanes, 0 to 32. */
   activeLanes?: number[];
   stalls?: StallCycles;
-  /** Simulated runs: blocks that fit on an SM at once, and the resource that allows no more. */
+  /** Blocks that fit on an SM at once, and the resource that allows no more. */
   occupancy?: { blocksPerSm: number; warpsPerSm: number; limit: OccupancyLimit };
   /** Average watts by component. */
   power?: Record<string, number>;

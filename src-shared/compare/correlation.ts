@@ -1,9 +1,10 @@
 /** How close simulated runs come to measured ones. */
 import { maxBy, sum } from '../collections';
-import type { MetricKey, Metrics } from '../metrics';
-import { METRIC_KEYS, METRICS } from '../metrics';
+import { totalMetrics } from '../metric-totals';
+import { METRIC_KEYS, type MetricKey, METRICS, type Metrics } from '../metrics';
 import type { Run } from '../run';
 import { alignLaunches, type KernelGroup } from './align';
+import { areOtherMachines } from './machines';
 
 export interface CorrelationPoint {
   name: string;
@@ -17,7 +18,7 @@ export interface ErrorSummary {
   metric: MetricKey;
   /** Points that both runs have. */
   count: number;
-  /** Totals over those points; means, for a rate. */
+  /** Over all those points. */
   measured: number;
   simulated: number;
   /** Σ|simulated − measured| / Σ measured, so errors never cancel. Null where nothing was measured but zeros. */
@@ -39,18 +40,26 @@ interface MatchedLaunch {
   simulated: Metrics;
 }
 
-/** Gives each simulated run the measured run of its own workload or, failing that, the one with most of its kernels. */
+/**
+ * Gives each simulated run the measured run of its own workload or, failing that, the one with most of its kernels.
+ * A model of another GPU is not meant to match the measurement, and has no error.
+ */
 export function pairWithMeasured(runs: readonly Run[], groups: readonly KernelGroup[]): Pairing[] {
   const positions = (kind: Run['kind']): number[] => [...runs.keys()].filter((run) => runs[run].kind === kind);
   return positions('simulated').flatMap((simulated) => {
     const own = groups.filter((group) => group.runs[simulated]);
     const measured = maxBy(positions('measured'), (candidate) => {
       const shared = own.filter((group) => group.runs[candidate]).length;
-      if (shared === 0) return -Infinity;
+      if (shared === 0 || areOtherMachines(runs[simulated], runs[candidate])) return -Infinity;
       return shared + (runs[candidate].workload === runs[simulated].workload ? own.length : 0);
     });
     return measured === undefined ? [] : [{ simulated, measured }];
   });
+}
+
+/** For each measured run, the first simulation of it. Later ones are as a rule what-ifs, not meant to match. */
+export function firstPairings(runs: readonly Run[], groups: readonly KernelGroup[]): Pairing[] {
+  return [...Map.groupBy(pairWithMeasured(runs, groups), ({ measured }) => measured).values()].map(([first]) => first);
 }
 
 function meanLaunch({ metrics, calls }: { metrics: Metrics; calls: number }): Metrics {
@@ -120,9 +129,15 @@ export function summariseError(points: CorrelationPoint[], metric: MetricKey): E
 /** A row for each metric that both runs have. */
 export function errorTable(runs: readonly Run[], groups: readonly KernelGroup[], pairing: Pairing): ErrorSummary[] {
   const launches = matchLaunches(runs, groups, pairing);
-  const { metrics } = runs[pairing.measured];
-  return METRIC_KEYS.filter((metric) => metrics[metric] !== undefined).flatMap((metric) => {
+  const [measured, simulated] = (['measured', 'simulated'] as const).map((side) =>
+    totalMetrics(launches.map((launch) => ({ metrics: launch[side] }))),
+  );
+  return METRIC_KEYS.filter((metric) => measured[metric] !== undefined).flatMap((metric) => {
     const points = pointsOf(launches, metric);
-    return points.length === 0 ? [] : [summariseError(points, metric)];
+    if (points.length === 0) return [];
+    const summary = summariseError(points, metric);
+    // A rate is shown as everywhere else: that of the whole, not the mean of the launches'.
+    const rates = { measured: measured[metric] ?? NaN, simulated: simulated[metric] ?? NaN };
+    return [METRICS[metric].total === 'sum' ? summary : { ...summary, ...rates }];
   });
 }

@@ -5,6 +5,7 @@ import type { MetricKey } from '../metrics';
 import type { Run } from '../run';
 import { STALL_REASON_KEYS, type StallReason } from '../stalls';
 import { alignLaunches, alignLayers, type KernelGroup } from './align';
+import { areOtherMachines } from './machines';
 import { type ConfigurationRow, configurationDifferences } from './values';
 
 /** One part's value in the baseline and in the other run; 0 where a run lacks the part. */
@@ -26,7 +27,7 @@ export interface Explanation {
   layers: (Contribution & { name: string })[];
   /** Energy by level of the accelerator. */
   levels: (Contribution & { name: string })[];
-  /** Warp-cycles, over the kernels that both runs have. */
+  /** Warp-cycles, over the kernels that both runs have. Where time is compared, in cycles of the baseline's clock. */
   stalls: (Contribution & { reason: StallReason })[];
   /** The launch that changed most, within the kernel that did. `pcs` needs the details of both. */
   launch?: { baselineIndex: number; kernelIndex: number };
@@ -39,10 +40,16 @@ const MOST_PARTS = 8;
 const COST_METRICS: MetricKey[] = ['energyPj', 'cycles', 'durationNs', 'warpInstructions', 'memoryRequests'];
 const SAME_CLOCK_TOLERANCE = 0.02;
 
+/** How many of the baseline's cycles last as long as one of the run's; NaN where a clock is unknown. */
+function cycleLength(baseline: Run, run: Run): number {
+  const [a, b] = [baseline, run].map(({ metrics }) => (metrics.cycles ?? NaN) / (metrics.durationNs ?? NaN));
+  return a / b;
+}
+
 /** The best measure of cost that both have. Cycles of different clocks do not compare, unless one models the other. */
 function costMetric(baseline: Run, run: Run): MetricKey | undefined {
-  const [a, b] = [baseline, run].map(({ metrics }) => (metrics.cycles ?? NaN) / (metrics.durationNs ?? NaN));
-  if (baseline.kind === run.kind && Math.abs(a / b - 1) > SAME_CLOCK_TOLERANCE) return 'durationNs';
+  const isModelOf = baseline.kind !== run.kind && !areOtherMachines(baseline, run);
+  if (!isModelOf && Math.abs(cycleLength(baseline, run) - 1) > SAME_CLOCK_TOLERANCE) return 'durationNs';
   const candidates = run.kind === 'accelerator' ? COST_METRICS : COST_METRICS.slice(1);
   return candidates.find((key) => baseline.metrics[key] !== undefined && run.metrics[key] !== undefined);
 }
@@ -57,15 +64,15 @@ function largestChanges<T extends Omit<Contribution, 'share'>>(parts: T[]): (T &
   }));
 }
 
-function stallChanges(groups: KernelGroup[]): Explanation['stalls'] {
+function stallChanges(groups: KernelGroup[], scale: number): Explanation['stalls'] {
   const shared = groups.filter(({ runs }) => runs[0]?.stalls && runs[1]?.stalls);
   const total = (run: number, reason: StallReason): number => sum(shared, ({ runs }) => runs[run]?.stalls?.[reason]);
   return largestChanges(
-    STALL_REASON_KEYS.map((reason) => ({ reason, baseline: total(0, reason), value: total(1, reason) })),
+    STALL_REASON_KEYS.map((reason) => ({ reason, baseline: total(0, reason), value: total(1, reason) * scale })),
   );
 }
 
-function pcChanges(before: Listing | undefined, after: Listing | undefined): Explanation['pcs'] {
+function pcChanges(before: Listing | undefined, after: Listing | undefined, scale: number): Explanation['pcs'] {
   if (!before?.stalls || !after?.stalls) return [];
   const rows = new Map<number, { pc: number; opcode: string; text: string; baseline: number; value: number }>();
   for (const [listing, side] of [
@@ -80,10 +87,10 @@ function pcChanges(before: Listing | undefined, after: Listing | undefined): Exp
       row[side] += sum(columns, (column) => column[at]);
     }
   }
-  return largestChanges([...rows.values()].map(({ pc, text, baseline, value }) => ({ pc, text, baseline, value })));
+  return largestChanges([...rows.values()].map(({ pc, text, baseline, value }) => ({ pc, text, baseline, value: value * scale })));
 }
 
-function launchChanges(pair: Run[], groups: KernelGroup[], metric: MetricKey): Pick<Explanation, 'launch' | 'pcs'> {
+function launchChanges(pair: Run[], groups: KernelGroup[], metric: MetricKey, scale: number): Pick<Explanation, 'launch' | 'pcs'> {
   const gap = (a = 0, b = 0): number => Math.abs(a - b);
   const shared = groups.filter(({ runs }) => runs[0] && runs[1]);
   const group = maxBy(shared, ({ runs }) => gap(runs[0]?.metrics[metric], runs[1]?.metrics[metric]));
@@ -97,7 +104,7 @@ function launchChanges(pair: Run[], groups: KernelGroup[], metric: MetricKey): P
   if (!launch) return { pcs: [] };
   return {
     launch,
-    pcs: pcChanges(before[launch.baselineIndex].details?.listing, after[launch.kernelIndex].details?.listing),
+    pcs: pcChanges(before[launch.baselineIndex].details?.listing, after[launch.kernelIndex].details?.listing, scale),
   };
 }
 
@@ -111,6 +118,7 @@ function explain(pair: Run[], groups: KernelGroup[]): Explanation | undefined {
   const [baseline, run] = pair;
   const metric = costMetric(baseline, run);
   if (!metric) return undefined;
+  const scale = (metric === 'durationNs' && cycleLength(baseline, run)) || 1;
   const layerCost = (side: number, index: number | null): number =>
     index === null ? 0 : (pair[side].layers[index].metrics[metric] ?? 0);
   return {
@@ -135,8 +143,8 @@ function explain(pair: Run[], groups: KernelGroup[]): Explanation | undefined {
       })),
     ),
     levels: levelChanges(pair),
-    stalls: stallChanges(groups),
-    ...launchChanges(pair, groups, metric),
+    stalls: stallChanges(groups, scale),
+    ...launchChanges(pair, groups, metric, scale),
     configuration: configurationDifferences(pair),
   };
 }

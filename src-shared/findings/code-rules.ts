@@ -5,6 +5,7 @@ import type { Listing } from '../kernel';
 import { opcodeClass, opcodeFamily } from '../opcodes';
 import { type Observation, type Rule, sentences } from './finding';
 import { inLaunch, instructionName, type KernelFacts, worstRow } from './kernel-facts';
+import { counter } from './utilisation';
 
 const WARP_LANES = 32;
 const SECTOR_BYTES = 32;
@@ -120,7 +121,7 @@ function divergence(facts: KernelFacts): Observation | undefined {
     evidence: sentences(
       `An instruction has ${formatNumber(laneEfficiency * WARP_LANES)} of 32 lanes active on average.`,
       worst &&
-        `Most are lost from ${instructionName(listing, worst.row)}, which runs with ${formatNumber(listing.lanes[worst.row] / listing.executions[worst.row])}${inLaunch(facts, launch)}.`,
+        `No instruction loses more than ${instructionName(listing, worst.row)}, which runs with ${formatNumber(listing.lanes[worst.row] / listing.executions[worst.row])}${inLaunch(facts, launch)}.`,
     ),
     advice: 'Give the lanes of a warp like work: sort or compact the items, or share one long item among the lanes.',
     pc: worst && listing.pc[worst.row],
@@ -130,7 +131,10 @@ function divergence(facts: KernelFacts): Observation | undefined {
 function localMemory({ totals, launches: { costliest } }: KernelFacts): Observation | undefined {
   const isLocal = (opcode: string): boolean => ['localLoad', 'localStore'].includes(opcodeFamily(opcode));
   const counts = Object.entries(totals.opcodes ?? {});
-  const share = sum(counts, ([opcode, count]) => (isLocal(opcode) ? count : 0)) / sum(counts, ([, count]) => count);
+  const share =
+    counts.length > 0
+      ? sum(counts, ([opcode, count]) => (isLocal(opcode) ? count : 0)) / sum(counts, ([, count]) => count)
+      : counter(costliest, 'spills') / (costliest.metrics.warpInstructions ?? NaN);
   if (!(share >= NOTABLE_LOCAL_SHARE)) return undefined;
   const listing = costliest.details?.listing;
   const worst = listing && worstRow(listing, (row) => (isLocal(listing.opcode[row]) ? listing.executions[row] : 0));

@@ -1,9 +1,10 @@
 /** Puts the differences between runs into words. */
 import { formatSetting } from '../charts/sweep-charts';
-import { maxBy } from '../collections';
+import { maxBy, sum } from '../collections';
 import type { KernelGroup } from '../compare/align';
-import { correlationPoints, pairWithMeasured, summariseError } from '../compare/correlation';
+import { correlationPoints, firstPairings, summariseError } from '../compare/correlation';
 import { type Contribution, explainDifferences, type Explanation } from '../compare/explain';
+import { hasWarmCaches } from '../compare/machines';
 import { formatChange, formatCount, formatPc, formatPercent, formatValue } from '../format';
 import { shortKernelName } from '../kernel-name';
 import { METRICS } from '../metrics';
@@ -20,6 +21,11 @@ function mainPart<T extends Contribution>(parts: T[], whole: Explanation): (T & 
   const direction = Math.sign(whole.value - whole.baseline);
   const part = parts.find(({ baseline, value, share }) => Math.sign(value - baseline) === direction && share > 0);
   return part && { ...part, amount: part.share > 0.995 ? 'All' : formatPercent(part.share) };
+}
+
+/** Where the parts mostly cancel, a share of what is left over says nothing. */
+function movesAsOne(parts: Contribution[]): boolean {
+  return sum(parts, ({ share }) => Math.abs(share)) <= 2;
 }
 
 function describeSettings({ configuration }: Explanation): string | undefined {
@@ -39,7 +45,7 @@ function describeCauses(explanation: Explanation, pair: Run[]): Pick<Finding, 'e
   const kernel = hasSeveral('kernels') ? mainPart(explanation.kernels, explanation) : undefined;
   const layer = hasSeveral('layers') ? mainPart(explanation.layers, explanation) : undefined;
   const level = mainPart(explanation.levels, explanation);
-  const stall = mainPart(explanation.stalls, explanation);
+  const stall = movesAsOne(explanation.stalls) ? mainPart(explanation.stalls, explanation) : undefined;
   const pc = mainPart(explanation.pcs, explanation);
   const evidence = sentences(
     `${formatValue(value, METRICS[metric].unit)} against ${formatValue(baseline, METRICS[metric].unit)}.`,
@@ -74,10 +80,8 @@ function differenceFinding(explanation: Explanation, pair: Run[], [before, after
 }
 
 function accuracyFindings(runs: readonly Run[], groups: readonly KernelGroup[], labels: string[]): Finding[] {
-  return pairWithMeasured(runs, groups).flatMap((pairing): Finding[] => {
-    // With several runs of a workload, it is the first simulated one that stands for the card.
+  return firstPairings(runs, groups).flatMap((pairing): Finding[] => {
     const [simulated, measured] = [runs[pairing.simulated], runs[pairing.measured]];
-    if (runs.find((run) => run.kind === 'simulated' && run.workload === simulated.workload) !== simulated) return [];
     const metric = measured.metrics.cycles === undefined ? 'durationNs' : 'cycles';
     const points = correlationPoints(runs, groups, pairing, metric);
     const worst = maxBy(points, (point) => Math.abs(point.simulated - point.measured));
@@ -90,8 +94,12 @@ function accuracyFindings(runs: readonly Run[], groups: readonly KernelGroup[], 
         ? values
         : `Errors are added over ${formatCount(points.length, 'launch', 'launches')} and never cancel. The largest is in launch ${worst.kernelIndex + 1}, ${shortKernelName(worst.name)}: ${values}`;
     const title = `${label} of ${labels[pairing.simulated]}: ${formatPercent(error)} error against ${labels[pairing.measured]}`;
+    const advice =
+      hasWarmCaches(simulated) && measured.provenance.tool?.startsWith('Nsight Compute')
+        ? 'Nsight Compute flushes the caches before each launch, unless told not to. Simulate with cold caches to match it.'
+        : undefined;
     const place = { runId: simulated.id, kernelIndex: worst.kernelIndex };
-    return [{ rule: 'simulation-error', kind: 'difference', view: 'timing', title, evidence, ...place }];
+    return [{ rule: 'simulation-error', kind: 'difference', view: 'timing', title, evidence, advice, ...place }];
   });
 }
 

@@ -28,13 +28,14 @@ function hotKernel({ run, share, costMetric, totals }: KernelFacts): Observation
 
 const SHARE_RULES: Rule<KernelFacts>[] = [{ rule: 'hot-kernel', kind: 'limit', view: 'overview', observe: hotKernel }];
 
+const RULE_ORDER = [...SHARE_RULES, ...CODE_RULES, ...LAUNCH_RULES, ...LIMIT_RULES].map(({ rule }) => rule);
+
 function kernelFindings(facts: KernelFacts): Finding[] {
   const { run, group, launches } = facts;
   const place = { runId: run.id, subject: shortKernelName(group.name), kernelIndex: launches.costliest.kernelIndex };
   return [
-    ...applyRules([...SHARE_RULES, ...CODE_RULES], facts, place),
+    ...applyRules([...SHARE_RULES, ...CODE_RULES, ...LAUNCH_RULES], facts, place),
     ...applyRules(LIMIT_RULES, facts, place).slice(0, 1),
-    ...applyRules(LAUNCH_RULES, facts, place),
   ];
 }
 
@@ -45,14 +46,19 @@ function merge(alike: Finding[]): Finding {
   return alsoIn.length > 0 ? { ...told, alsoIn } : told;
 }
 
+function mergeAlike(findings: Finding[]): Finding[] {
+  return [...Map.groupBy(findings, ({ title, subject }) => `${title}\n${subject}`).values()].map(merge);
+}
+
 /** Differences first; then kernel by kernel, the costliest first, its problems before its limit. */
 export function findFindings(runs: readonly Run[], groups: readonly KernelGroup[] = alignKernels(runs)): Finding[] {
   const facts = runs.flatMap((_, position) => kernelFacts(runs, groups, position));
   const ofKernels = [...Map.groupBy(facts, ({ group }) => group).values()].map((same) => same.flatMap(kernelFindings));
-  const merged = [...ofKernels, runs.flatMap(acceleratorFindings)].flatMap((findings) =>
-    [...Map.groupBy(findings, ({ title, subject }) => `${title}\n${subject}`).values()].map(merge),
-  );
-  return [...differenceFindings(runs, groups), ...merged];
+  return [
+    ...differenceFindings(runs, groups),
+    ...ofKernels.flatMap((findings) => mergeAlike(findings.sort((a, b) => RULE_ORDER.indexOf(a.rule) - RULE_ORDER.indexOf(b.rule)))),
+    ...mergeAlike(runs.flatMap(acceleratorFindings)),
+  ];
 }
 
 /** The few launches whose details the rules would read. */

@@ -1,118 +1,114 @@
 /** What bounds a kernel that was measured or simulated. */
 import { maxBy, sum } from '../collections';
 import { formatCount, formatNumber, formatPercent, formatValue } from '../format';
-import type { Kernel } from '../kernel';
-import { opcodeClass } from '../opcodes';
-import { STALL_REASON_KEYS, type StallReason } from '../stalls';
-import { type Observation, type Rule, sentences } from './finding';
-import { inLaunch, instructionName, type KernelFacts, worstRow } from './kernel-facts';
+import type { StallReason } from '../stalls';
+import type { Observation, Rule } from './finding';
+import { inLaunch, type KernelFacts } from './kernel-facts';
+import { stallBound } from './stall-rule';
+import { arithmeticUse, counter, dramUse, gridOf, SATURATED_SHARE, SHORT_LAUNCH_CYCLES } from './utilisation';
 
-/** Ramp-up, refresh and bank conflicts keep real kernels from a peak; past this share little is left to gain. */
-const SATURATED_SHARE = 0.6;
-const DOMINANT_STALL_SHARE = 0.4;
-/** In a longer launch, time with no resident warp is not overhead but stores or atomics that are still draining. */
-const SHORT_LAUNCH_CYCLES = 10_000;
+const SCHEDULERS_PER_SM = 4;
+/** A quarter of what an SM holds: four to a scheduler, which hide an arithmetic latency and no more. */
 const FEW_WARPS_PER_SM = 16;
-/** The setting that holds the number of SMs. */
-const SM_COUNT_KEY = /^(sm\.count|device\.multiprocessor_count)$/;
-
-/** The time in which there was work on the GPU, where that is known. */
-function busySeconds({ metrics: { durationNs = NaN, activeCycles, cycles } }: Kernel): number {
-  const isShort = activeCycles && cycles && cycles - activeCycles < SHORT_LAUNCH_CYCLES;
-  return (durationNs / 1e9) * (isShort ? Math.min(1, activeCycles / cycles) : 1);
-}
-
-/** NaN where the run does not tell. */
-function dramUse({ run, launches: { costliest } }: KernelFacts): { rate: number; share: number } {
-  const { dramBytesRead = NaN, dramBytesWritten = 0 } = costliest.metrics;
-  const rate = (dramBytesRead + dramBytesWritten) / busySeconds(costliest);
-  return { rate, share: rate / (run.provenance.peaks?.dramBytesPerSecond ?? NaN) };
-}
+/** Every GPU holds a grid of this many warps an SM at once, if its registers fit. */
+const RESIDENT_WARPS_PER_SM = 32;
+/** The waits that other warps could fill. */
+const LATENCIES: StallReason[] = ['longScoreboard', 'shortScoreboard', 'wait'];
 
 function launchBound({ totals: { metrics, calls } }: KernelFacts): Observation | undefined {
   const { cycles = NaN, activeCycles = NaN } = metrics;
   if (!(cycles / calls < SHORT_LAUNCH_CYCLES && activeCycles < cycles / 2)) return undefined;
   return {
     title: 'Launching takes longer than the work',
-    evidence: `A launch takes ${formatValue(cycles / calls, 'cycles')} on average, and has warps running for ${formatPercent(activeCycles / cycles)} of them.`,
+    evidence: `A launch takes ${formatValue(cycles / calls, 'cycles')}${calls > 1 ? ' on average' : ''}, and has warps running for ${formatPercent(activeCycles / cycles)} of them.`,
     advice: 'Fuse it with its neighbours, give it more work, or launch it from a CUDA graph.',
+  };
+}
+
+/** A grid that is resident all at once leaves the SMs empty only by ending; a larger one, also between its blocks. */
+function emptySms(facts: KernelFacts): Observation | undefined {
+  const { costliest } = facts.launches;
+  const { cycles = NaN, activeCycles = NaN } = costliest.metrics;
+  const { blocks, warps, sms } = gridOf(facts);
+  if (!(cycles - activeCycles >= SHORT_LAUNCH_CYCLES && activeCycles < cycles / 2 && warps / sms > 0)) return undefined;
+  const evidence = `The busiest SM has warps for only ${formatPercent(activeCycles / cycles)} of the ${formatValue(cycles, 'cycles')}${inLaunch(facts, costliest)}.`;
+  if (warps / sms > RESIDENT_WARPS_PER_SM)
+    return {
+      title: 'Blocks end faster than they can be started',
+      evidence: `${evidence} It has ${formatCount(blocks, 'block')}.`,
+      advice: 'Use fewer blocks, with more work in each.',
+    };
+  return {
+    title: 'Atomics or stores go on after the warps have ended',
+    evidence,
+    advice: 'Updates of one address take turns in L2: combine them within the warp or the block first.',
   };
 }
 
 function dramBound(facts: KernelFacts): Observation | undefined {
   const { rate, share } = dramUse(facts);
   if (!(share >= SATURATED_SHARE)) return undefined;
-  const peak = formatValue(rate / share, 'bytes/s');
+  const launch = inLaunch(facts, facts.launches.costliest);
   return {
     title: 'Bound by DRAM bandwidth',
-    evidence: `While it runs${inLaunch(facts, facts.launches.costliest)}, it moves ${formatValue(rate, 'bytes/s')}: ${formatPercent(share)} of the peak of ${peak}.`,
+    evidence: rate
+      ? `While it runs${launch}, it moves ${formatValue(rate, 'bytes/s')}: ${formatPercent(share)} of the peak of ${formatValue(rate / share, 'bytes/s')}.`
+      : `DRAM runs at ${formatPercent(share)} of its peak${launch}.`,
     advice: 'Only moving fewer bytes will help: fuse kernels, use narrower types, or reuse data while it is in cache.',
   };
 }
 
-function computeBound({ run, launches: { costliest } }: KernelFacts): Observation | undefined {
-  const { peaks } = run.provenance;
-  const usesTensorCores = Object.keys(costliest.opcodes ?? {}).some((opcode) => opcodeClass(opcode) === 'Tensor');
-  const peak = (usesTensorCores ? peaks?.tensorFlopsPerSecond : peaks?.flopsPerSecond) ?? NaN;
-  const rate = (costliest.metrics.flops ?? NaN) / busySeconds(costliest);
-  if (!(rate / peak >= SATURATED_SHARE)) return undefined;
+function computeBound(facts: KernelFacts): Observation | undefined {
+  const { rate, share, onTensorCores } = arithmeticUse(facts);
+  if (!(share >= SATURATED_SHARE)) return undefined;
   return {
     title: 'Bound by arithmetic',
-    evidence: `While it runs, it does ${formatNumber(rate)} floating-point operations a second: ${formatPercent(rate / peak)} of the ${usesTensorCores ? "tensor cores' " : ''}peak.`,
+    evidence: `While it runs, it does ${formatNumber(rate)} floating-point operations a second: ${formatPercent(share)} of the ${onTensorCores ? "tensor cores' " : ''}peak.`,
     advice: 'Only fewer or cheaper operations will help: a better algorithm, or lower precision.',
   };
 }
 
 // prettier-ignore
-const STALLS: Partial<Record<StallReason, [title: string, activity: string, advice: string]>> = {
-  longScoreboard: ['Waits for global memory', 'waiting for global or local memory', 'Keep more accesses in flight, with more warps or with independent loads issued early, or make fewer.'],
-  shortScoreboard: ['Waits for shared memory or special functions', 'waiting for shared memory, shuffles or special functions', 'Put independent work between such an instruction and the use of its result.'],
-  wait: ['Waits on chains of dependent instructions', 'waiting for the result of the instruction before', 'Interleave independent chains, or run more warps.'],
-  mathPipeThrottle: ['Bound by an arithmetic pipe', 'waiting for a busy arithmetic pipe', 'Move work to other pipes, or use cheaper operations.'],
-  notSelected: ['Bound by instruction issue', 'ready, while the scheduler issues another warp', 'More warps will not help; only fewer instructions will.'],
-  lgThrottle: ['Bound by the rate of global accesses', 'waiting for room in the queue of global accesses', 'Make fewer and wider accesses.'],
-  mioThrottle: ['Bound by the rate of shared-memory or special instructions', 'waiting for room in their queue', 'Make fewer and wider shared accesses, remove bank conflicts, or use fewer special functions.'],
-  texThrottle: ['Bound by the texture queue', 'waiting for room in the texture queue', 'Make fewer and wider fetches.'],
-  barrier: ['Waits at barriers', 'waiting for the rest of their block', 'Even out the work before each barrier, or use smaller blocks.'],
-  membar: ['Waits on memory fences', 'waiting for a fence', 'Use fewer fences, or ones of narrower scope.'],
-  drain: ['Waits for its stores to drain', 'waiting for their stores after they have exited', 'Coalesce the stores, or make fewer.'],
-  noInstruction: ['Waits for instructions', 'waiting for an instruction to be fetched', 'Unroll and inline less, so that the hot code fits the instruction cache.'],
-  imcMiss: ['Waits for constants', 'waiting for the constant cache', 'A longer launch would spread the cost of its first misses.'],
-  gmma: ['Bound by warpgroup matrix products', 'waiting for the tensor cores', 'Overlap other work with them, or use lower precision.'],
-};
+const UNITS = [
+  { key: 'l2', name: 'L2', advice: 'Send it fewer requests: coalesce the accesses, or keep reused data in shared memory or L1.' },
+  { key: 'l1', name: 'L1 and shared memory', advice: 'Make fewer and wider accesses, free of conflicts, or keep reused values in registers.' },
+  { key: 'sm', name: "the SMs' pipes", advice: 'More warps will not help; fewer or cheaper instructions will.' },
+] as const;
 
-function stallBound(facts: KernelFacts): Observation | undefined {
-  const { stalls, metrics } = facts.totals;
-  const reason = maxBy(STALL_REASON_KEYS, (key) => stalls?.[key] ?? 0) ?? 'misc';
-  const share = (stalls?.[reason] ?? 0) / sum(STALL_REASON_KEYS, (key) => stalls?.[key]);
-  const [title, activity, advice] = STALLS[reason] ?? [];
-  if (!title || !(share >= DOMINANT_STALL_SHARE)) return undefined;
-  const listing = facts.launches.costliest.details?.listing;
-  const worst = listing && worstRow(listing, (row) => listing.stalls?.[reason]?.[row] ?? 0);
-  const dramShare = reason === 'longScoreboard' ? dramUse(facts).share : NaN;
-  const evidence = sentences(
-    `Warps spend ${formatPercent(share)} of their time ${activity}.`,
-    worst && `${formatPercent(worst.share)} of that is before ${instructionName(listing, worst.row)}.`,
-    dramShare >= 0 && `DRAM runs at ${formatPercent(dramShare)} of its peak, so its bandwidth is not the limit.`,
-    metrics.achievedOccupancy !== undefined && `Occupancy is ${formatPercent(metrics.achievedOccupancy)}.`,
-  );
-  return { title, evidence, advice, pc: worst && listing.pc[worst.row] };
+function unitBound(facts: KernelFacts): Observation | undefined {
+  const { costliest } = facts.launches;
+  const unit = maxBy(UNITS, ({ key }) => counter(costliest, key));
+  const share = unit ? counter(costliest, unit.key) / 100 : NaN;
+  if (!unit || !(share >= SATURATED_SHARE)) return undefined;
+  return {
+    title: `Bound by the throughput of ${unit.name}`,
+    evidence: `The profiler counts ${formatPercent(share)} of the peak${inLaunch(facts, costliest)}.`,
+    advice: unit.advice,
+  };
 }
 
-/** NaN where the run does not tell. */
-function gridOf({ run, launches: { costliest } }: KernelFacts): { blocks: number; sms: number } {
-  const [x, y, z] = costliest.launch?.grid ?? [NaN, NaN, NaN];
-  const setting = Object.entries(run.provenance.configuration ?? {}).find(([key]) => SM_COUNT_KEY.test(key));
-  return { blocks: x * y * z, sms: Number(setting?.[1]) };
+/** Whether more warps would have anything to fill. Library kernels keep few on purpose, so it takes evidence. */
+function isLatencyBound(facts: KernelFacts): boolean {
+  if ([launchBound, emptySms, dramBound, computeBound, unitBound].some((rule) => rule(facts))) return false;
+  const { stalls = {} } = facts.totals;
+  return sum(LATENCIES, (reason) => stalls[reason]) > sum(Object.values(stalls), Number) / 2;
 }
 
 function smallGrid(facts: KernelFacts): Observation | undefined {
-  const { blocks, sms } = gridOf(facts);
-  if (!(blocks < sms * SATURATED_SHARE)) return undefined;
+  const { blocks, warps, sms } = gridOf(facts);
+  if (launchBound(facts) || dramBound(facts)) return undefined;
+  const title = 'The grid is too small for the GPU';
+  if (blocks < sms * SATURATED_SHARE)
+    return {
+      title,
+      evidence: `It has ${formatCount(blocks, 'block')} for ${sms} SMs, so at least ${formatPercent(1 - blocks / sms)} of them stay idle.`,
+      advice: 'Split the work into more blocks, or run other kernels beside it.',
+    };
+  if (!(warps / sms < (isLatencyBound(facts) ? FEW_WARPS_PER_SM : SCHEDULERS_PER_SM))) return undefined;
   return {
-    title: 'The grid is too small for the GPU',
-    evidence: `It has ${formatCount(blocks, 'block')} for ${sms} SMs, so at least ${formatPercent(1 - blocks / sms)} of them stay idle.`,
-    advice: 'Split the work into more blocks, or run other kernels beside it.',
+    title,
+    evidence: `Its ${formatCount(warps, 'warp')} are ${formatNumber(warps / sms)} to an SM${inLaunch(facts, facts.launches.costliest)}, too few to hide latency.`,
+    advice: 'Split the work among more threads, or run other kernels beside it.',
   };
 }
 
@@ -120,8 +116,7 @@ function limitedOccupancy(facts: KernelFacts): Observation | undefined {
   const { occupancy } = facts.launches.costliest;
   const { blocks, sms } = gridOf(facts);
   const isHeldBack = occupancy && occupancy.limit !== 'warps' && blocks > sms * occupancy.blocksPerSm;
-  if (!isHeldBack || occupancy.warpsPerSm > FEW_WARPS_PER_SM || dramBound(facts) || computeBound(facts))
-    return undefined;
+  if (!isHeldBack || occupancy.warpsPerSm > FEW_WARPS_PER_SM || !isLatencyBound(facts)) return undefined;
   const { limit, blocksPerSm, warpsPerSm } = occupancy;
   return {
     title: `Occupancy is limited by ${limit}`,
@@ -135,6 +130,8 @@ export const LIMIT_RULES: Rule<KernelFacts>[] = [
   { rule: 'launch-bound', kind: 'limit', view: 'timing', observe: launchBound },
   { rule: 'dram-bound', kind: 'limit', view: 'timing', observe: dramBound },
   { rule: 'compute-bound', kind: 'limit', view: 'timing', observe: computeBound },
+  { rule: 'unit-bound', kind: 'limit', view: 'timing', observe: unitBound },
+  { rule: 'empty-sms', kind: 'limit', view: 'timing', observe: emptySms },
   { rule: 'stall-bound', kind: 'limit', view: 'timing', observe: stallBound },
 ];
 

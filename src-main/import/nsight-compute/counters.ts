@@ -1,4 +1,5 @@
 /** What Nsight Compute's counters mean, under their own names and under the labels of its details page. */
+import type { Kernel, OccupancyLimit } from '../../../src-shared/kernel';
 import type { MetricKey, Metrics } from '../../../src-shared/metrics';
 import type { DevicePeaks, Extra } from '../../../src-shared/run';
 import { STALL_REASON_KEYS, type StallCycles, type StallReason } from '../../../src-shared/stalls';
@@ -113,6 +114,22 @@ export function stallsOf(counters: Counters, warpInstructions: number | undefine
     return cycles === undefined ? [] : [[reason, Math.round(cycles)] as const];
   });
   return stalls.length > 0 ? Object.fromEntries(stalls) : undefined;
+}
+
+const BLOCK_LIMITS: [OccupancyLimit, ...names: string[]][] = [
+  ['warps', 'launch__occupancy_limit_warps', 'Block Limit Warps'],
+  ['blocks', 'launch__occupancy_limit_blocks', 'Block Limit SM'],
+  ['registers', 'launch__occupancy_limit_registers', 'Block Limit Registers'],
+  ['shared memory', 'launch__occupancy_limit_shared_mem', 'Block Limit Shared Mem'],
+];
+
+/** The tool gives the blocks that each resource has room for. */
+export function occupancyOf(counters: Counters): Kernel['occupancy'] {
+  const limits = BLOCK_LIMITS.map(([limit, ...names]) => ({ limit, blocksPerSm: firstOf(counters, ...names) ?? NaN }));
+  const threads = firstOf(counters, 'launch__block_size', 'Block Size');
+  if (!threads || !limits.every(({ blocksPerSm }) => blocksPerSm > 0)) return undefined;
+  const least = limits.reduce((a, b) => (b.blocksPerSm < a.blocksPerSm ? b : a));
+  return { ...least, warpsPerSm: least.blocksPerSm * Math.ceil(threads / 32) };
 }
 
 /** From the device's attributes, which only the raw page has. Their clocks are in kHz. */

@@ -8,7 +8,7 @@ import { detached } from '../text/lines';
 import { plainNumber } from '../text/numbers';
 import { inBaseUnit } from '../text/units';
 import { known, sumOf } from '../unknowns';
-import { firstOf, isCount, metricsOf, peaksOf, remainderOf, scalesWithLaunches, stallsOf } from './counters';
+import { firstOf, isCount, metricsOf, occupancyOf, peaksOf, remainderOf, scalesWithLaunches, stallsOf } from './counters';
 
 const ATTRIBUTE = 'device__attribute_';
 /** Limits of textures and the like say nothing about speed. */
@@ -102,6 +102,7 @@ export class Profile {
       opcodes: profiled.opcodes,
       launch: geometryOf(profiled),
       stalls: stallsOf(counters, metrics.warpInstructions),
+      occupancy: occupancyOf(counters),
       extras: hasRoom ? extrasOf(remainderOf(counters)) : undefined,
       details:
         rows.length > 0

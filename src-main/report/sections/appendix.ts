@@ -1,6 +1,7 @@
 /** What lets a reader trust and repeat the numbers. */
 import { formatSetting } from '../../../src-shared/charts/sweep-charts';
-import { compareExtras, compareMetrics, configurationDifferences, wholeRun } from '../../../src-shared/compare/values';
+import { topBy } from '../../../src-shared/collections';
+import { compareExtras, compareMetrics, configurationDifferences, type ValueRow, wholeRun } from '../../../src-shared/compare/values';
 import type { Diagnostic } from '../../../src-shared/diagnostic';
 import { ABSENT, ellipsise, formatCount } from '../../../src-shared/format';
 import { METRIC_KEYS, METRICS } from '../../../src-shared/metrics';
@@ -10,7 +11,7 @@ import { columns, omission, runCell, runColumns, table, textCell } from './cells
 import { deltaCaption, metricRow } from './summary';
 
 const MOST_DIAGNOSTICS = 40;
-const MOST_EXTRAS = 30;
+const MOST_EXTRAS = 40;
 const MOST_SETTINGS = 60;
 const MOST_SOURCES = 3;
 const LONGEST_LINE = 200;
@@ -53,26 +54,36 @@ export function diagnosticBlocks({ runs, labels }: Selection): Block[] {
   return remark ? [...notes, { type: 'paragraph', text: remark.trim() }] : notes;
 }
 
-export function metricTables(selection: Selection): Table[] {
+/** A profiler has hundreds. Of so many, only those that set the runs apart are worth the paper. */
+function counterBlocks(selection: Selection): Block[] {
+  const all = compareExtras(selection.runs.map(wholeRun));
+  const spread = ({ values }: ValueRow): number => {
+    const sizes = values.filter((value) => value !== null).map(Math.abs);
+    return Math.min(...sizes) > 0 ? Math.max(...sizes) / Math.min(...sizes) : 1;
+  };
+  const isCut = all.length > MOST_EXTRAS;
+  const shown = isCut ? topBy(all, MOST_EXTRAS, spread).filter((row) => spread(row) > 1) : all;
+  const rest = `CSV and JSON reports have all ${formatCount(all.length, 'counter')} that the tools gave besides.`;
+  if (isCut && shown.length === 0) return [{ type: 'paragraph', text: rest }];
+  const positions = [...selection.runs.keys()].filter((run) => shown.some(({ values }) => values[run] !== null));
+  return table({
+    title: "Other counters, under their tools' names",
+    caption: isCut ? `Those that differ most. ${rest}` : '',
+    columns: [...columns('Counter'), ...runColumns(selection, positions)],
+    rows: shown.map((row) => metricRow({ ...row, values: positions.map((run) => row.values[run]) })),
+  });
+}
+
+export function metricTables(selection: Selection): Block[] {
   const { runs } = selection;
-  const heads = [...columns('Metric'), ...runColumns(selection)];
-  const known = ({ values }: { values: (number | null)[] }): number => values.filter((value) => value !== null).length;
-  // Those that compare come first.
-  const extras = compareExtras(runs.map(wholeRun)).sort((a, b) => known(b) - known(a));
-  const shown = extras.slice(0, MOST_EXTRAS);
   return [
     ...table({
       title: 'Metrics',
       caption: deltaCaption(selection),
-      columns: heads,
+      columns: [...columns('Metric'), ...runColumns(selection)],
       rows: compareMetrics(runs).map(metricRow),
     }),
-    ...table({
-      title: "Other counters, under their tools' names",
-      caption: omission(shown.length, extras.length, 'counter').trim(),
-      columns: heads,
-      rows: shown.map(metricRow),
-    }),
+    ...counterBlocks(selection),
     ...table({
       title: 'Definitions',
       columns: columns('Metric', 'Meaning'),

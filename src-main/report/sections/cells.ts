@@ -22,10 +22,10 @@ export function valueCell(value: number | null | undefined, unit?: string): Cell
 /** The values of several runs, each against the first that has one. */
 export function comparedCells({ values, unit, better }: Pick<ValueRow, 'values' | 'unit' | 'better'>): Cell[] {
   const first = values.findIndex((value) => value !== null);
-  return values.map((value, run) => ({
-    ...valueCell(value, unit),
-    delta: run > first ? formatDelta(values[first], value, { unit, better }) : undefined,
-  }));
+  return values.map((value) => {
+    const delta = formatDelta(values[first], value, { unit, better });
+    return { ...valueCell(value, unit), delta: delta?.verdict === 'same' ? undefined : delta };
+  });
 }
 
 export function runCell({ labels, colors }: Selection, run: number): Cell {

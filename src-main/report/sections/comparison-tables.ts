@@ -1,6 +1,6 @@
 /** Kernels, layers and workloads side by side. */
 import { sum, topBy } from '../../../src-shared/collections';
-import { errorTable, pairWithMeasured } from '../../../src-shared/compare/correlation';
+import { errorTable, firstPairings } from '../../../src-shared/compare/correlation';
 import { normalise } from '../../../src-shared/compare/normalise';
 import { ABSENT, formatValue } from '../../../src-shared/format';
 import { type MetricKey, METRICS, type Metrics } from '../../../src-shared/metrics';
@@ -114,9 +114,7 @@ export function normalisedTable({ runs }: Selection): Table[] {
 }
 
 export function errorTables({ runs, groups, labels }: Selection): Table[] {
-  // Further simulations of one measurement are as a rule of other machines, which are not meant to match it.
-  const pairings = Map.groupBy(pairWithMeasured(runs, groups), ({ measured }) => measured);
-  return [...pairings.values()].flatMap(([pairing]) =>
+  return firstPairings(runs, groups).flatMap((pairing) =>
     table({
       title: `Error of ${labels[pairing.simulated]} against ${labels[pairing.measured]}`,
       caption:

@@ -1,6 +1,6 @@
+import { launchLabel } from '../../../src-shared/charts/timeline-charts';
 import { maxBy, sum, topBy } from '../../../src-shared/collections';
 import { ABSENT, formatPc } from '../../../src-shared/format';
-import { shortKernelName } from '../../../src-shared/kernel-name';
 import type { AlignedLaunch } from '../../../src-shared/selection/scope';
 import { STALL_REASON_KEYS, STALL_REASONS } from '../../../src-shared/stalls';
 import type { Table } from '../document';
@@ -23,7 +23,7 @@ export function hotInstructions(selection: Selection, launch: AlignedLaunch | un
   const total = sum(waits, Number);
   return table({
     title: 'Where warps wait',
-    caption: `The instructions that warps wait longest to issue: ${shortKernelName(launch.name)}, launch ${kernelIndex + 1} of ${labels[position]}.`,
+    caption: `The instructions that warps wait longest to issue in ${labels[position]}: ${launchLabel(launch)}${launch.occurrence === kernelIndex ? '' : ` (launch ${kernelIndex + 1} of the run)`}.`,
     columns: columns(
       'PC',
       ...(listing.line ? ['Line#'] : []),

@@ -1,7 +1,7 @@
 /** What a reader with one minute needs: the runs, the headline numbers and the findings. */
 import { sum } from '../../../src-shared/collections';
 import { compareMetrics, type ValueRow } from '../../../src-shared/compare/values';
-import type { Finding } from '../../../src-shared/findings/finding';
+import { type Finding, sentences } from '../../../src-shared/findings/finding';
 import { ABSENT, formatCount } from '../../../src-shared/format';
 import { isMetricKey, type MetricKey, METRICS } from '../../../src-shared/metrics';
 import type { Run } from '../../../src-shared/run';
@@ -58,7 +58,7 @@ export function metricRow(row: ValueRow): Cell[] {
 export function deltaCaption({ runs }: Selection): string {
   return runs.length === 1
     ? ''
-    : 'Changes are against the first value in the row: ✓ better, ✗ worse, pt percentage points.';
+    : 'Changes are against the first value in the row: ✓ better, ✗ worse, pt percentage points. None is shown below 0.05%.';
 }
 
 function headlineTable(selection: Selection): Table[] {
@@ -79,8 +79,11 @@ function findingNote({ runs, labels }: Selection, finding: Finding): Note {
   const { kind, title, evidence, advice, subject, runId, alsoIn = [] } = finding;
   const labelOf = (id: number): string => labels[runs.findIndex((run) => run.id === id)];
   const others = alsoIn.length > MOST_RUNS_NAMED ? `${alsoIn.length} other runs` : alsoIn.map(labelOf).join('; ');
-  const inRuns =
-    runs.length > 1 && kind !== 'difference' && `in ${labelOf(runId)}${others && ` (likewise in ${others})`}`;
+  const where =
+    alsoIn.length === runs.length - 1
+      ? `in every run; the figures are those of ${labelOf(runId)}`
+      : `in ${labelOf(runId)}${others && ` (likewise in ${others})`}`;
+  const inRuns = runs.length > 1 && kind !== 'difference' && where;
   const place = [subject, inRuns].filter(Boolean).join(' ');
   return { type: 'note', ...KINDS[kind], title, place, body: evidence, advice };
 }
@@ -88,7 +91,11 @@ function findingNote({ runs, labels }: Selection, finding: Finding): Note {
 export function findingBlocks(selection: Selection): Block[] {
   const { findings } = selection;
   const notes = findings.slice(0, MOST_FINDINGS).map((finding) => findingNote(selection, finding));
-  if (findings.length === 0) return [{ type: 'paragraph', text: 'None of the rules found anything to remark on.' }];
+  if (findings.length === 0) {
+    const isUntimed = selection.runs.every(({ kind, traceKind }) => kind === 'traced' && traceKind === 'sass');
+    const hint = isUntimed && 'A trace has no clock: simulate it to see what limits it.';
+    return [{ type: 'paragraph', text: sentences('None of the rules found anything to remark on.', hint) }];
+  }
   if (findings.length === notes.length) return notes;
   const rest = formatCount(findings.length - notes.length, 'more finding is', 'more findings are');
   return [...notes, { type: 'paragraph', text: `${rest} in CSV and JSON reports.` }];

@@ -26,7 +26,8 @@ export class Pages {
     this.pdf = new PDFDocument({
       size: 'A4',
       margin: MARGIN_PT,
-      font: fontPath('regular'),
+      // A font that is loaded here by its path would be parsed again at every use of its registered name.
+      font: '',
       bufferPages: true,
       lang: 'en',
       info,

@@ -15,6 +15,9 @@ const NARROWEST_NUMBER = 56;
 /** A table fills at least this share of the page's width. */
 const LEAST_WIDTH_SHARE = 0.6;
 
+/** A table that takes no more of a page's height is never split. */
+const UNSPLIT_HEIGHT_SHARE = 0.4;
+
 /** The columns that go on a page together, and their widths. */
 interface Panel {
   columns: number[];
@@ -71,11 +74,11 @@ class PanelWriter {
     return Math.max(...heights) + 2 * PAD_Y;
   }
 
-  /** The heading and the first two rows. */
+  /** All of a short table; of a long one, the heading and the first rows. */
   leadHeight(): number {
-    return (
-      this.heightOf(this.table.columns, HEAD) + sum(this.table.rows.slice(0, 2), (row) => this.heightOf(row, BODY))
-    );
+    const heights = [this.heightOf(this.table.columns, HEAD), ...this.table.rows.map((row) => this.heightOf(row, BODY))];
+    const whole = sum(heights, Number);
+    return whole <= UNSPLIT_HEIGHT_SHARE * this.pages.height ? whole : sum(heights.slice(0, 4), Number);
   }
 
   write(): void {
@@ -104,9 +107,11 @@ class PanelWriter {
   private writeCell({ text, delta, color }: Cell, style: TextStyle, x: number, width: number): void {
     const { pages } = this;
     const [top, indent] = [pages.y + PAD_Y, color ? DOT_WIDTH : 0];
-    const slack = style.align === 'right' ? Math.max(0, width - indent - pages.widthOf(text, style)) : 0;
-    if (color) pages.pdf.circle(x + slack + 2.5, top + 4.3, 2.5).fill(color);
-    const bottom = text ? pages.place(text, style, x + indent, top, width - indent) : top;
+    const slack = style.align === 'right' ? width - indent - pages.widthOf(text, style) : 0;
+    if (color) pages.pdf.circle(x + Math.max(0, slack) + 2.5, top + 4.3, 2.5).fill(color);
+    // A name that wraps starts at its dot.
+    const align = color && slack < 0 ? 'left' : style.align;
+    const bottom = text ? pages.place(text, { ...style, align }, x + indent, top, width - indent) : top;
     if (delta) pages.place(deltaText(delta), deltaStyle(delta), x, bottom, width);
   }
 }
