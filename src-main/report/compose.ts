@@ -45,7 +45,12 @@ export function compose(selection: Selection, title: string | undefined, context
   const analyses = analyseTraces(selection, context);
   const subject = chartSubject(selection, { loadDetails });
   for (const { position, reuse } of analyses) subject.runs[position].reuse = reuse;
-  const figures = (view: keyof typeof CHARTS): Figure[] => CHARTS[view](subject).map(figureOf);
+  // Two views may show the same chart, and a report has it once.
+  const drawn = new Set<string>();
+  const figures = (view: keyof typeof CHARTS): Figure[] =>
+    CHARTS[view](subject)
+      .filter(({ title }) => !drawn.has(title) && drawn.add(title))
+      .map(figureOf);
   const accesses = analyses.flatMap((analysis) => {
     const chart = heatMapChart(analysis.map);
     const own = { id: `${chart.id}-${analysis.position + 1}`, title: `${chart.title} in ${labels[analysis.position]}` };

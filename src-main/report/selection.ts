@@ -3,7 +3,7 @@ import { findFindings, withWantedDetails } from '../../src-shared/findings';
 import type { Finding } from '../../src-shared/findings/finding';
 import type { KernelDetails } from '../../src-shared/kernel';
 import type { Run } from '../../src-shared/run';
-import { align, type Alignment, runLabels } from '../../src-shared/selection/alignment';
+import { align, type Alignment, runLabels, shortRunLabels } from '../../src-shared/selection/alignment';
 import type { RunTrace } from '../trace/model';
 
 /** Reads the bulky parts of stored runs. */
@@ -17,6 +17,8 @@ export interface RunLoader {
 /** The runs of a report, with what every format needs to know of them. Arrays go by run. */
 export interface Selection extends Alignment, RunLoader {
   labels: string[];
+  /** Without the workload, where all runs have the same. */
+  shortLabels: string[];
   colors: string[];
   findings: Finding[];
 }
@@ -28,6 +30,7 @@ export function select(runs: readonly Run[], loader: RunLoader): Selection {
     ...alignment,
     ...loader,
     labels: runLabels(runs),
+    shortLabels: shortRunLabels(runs),
     colors: runs.map((run) => LIGHT_THEME.runs[slots[run.id]]),
     findings: findFindings(withWantedDetails(runs, alignment.groups, loader.loadDetails), alignment.groups),
   };

@@ -5,7 +5,8 @@ import type { MetricKey } from '../metrics';
 import type { Run } from '../run';
 import { STALL_REASON_KEYS, type StallReason } from '../stalls';
 import { alignLaunches, alignLayers, type KernelGroup } from './align';
-import { areOtherMachines } from './machines';
+import { clocksDiffer, cycleLength } from './machines';
+import { repeatsWorkloads } from './normalise';
 import { type ConfigurationRow, configurationDifferences } from './values';
 
 /** One part's value in the baseline and in the other run; 0 where a run lacks the part. */
@@ -38,18 +39,10 @@ export interface Explanation {
 
 const MOST_PARTS = 8;
 const COST_METRICS: MetricKey[] = ['energyPj', 'cycles', 'durationNs', 'warpInstructions', 'memoryRequests'];
-const SAME_CLOCK_TOLERANCE = 0.02;
 
-/** How many of the baseline's cycles last as long as one of the run's; NaN where a clock is unknown. */
-function cycleLength(baseline: Run, run: Run): number {
-  const [a, b] = [baseline, run].map(({ metrics }) => (metrics.cycles ?? NaN) / (metrics.durationNs ?? NaN));
-  return a / b;
-}
-
-/** The best measure of cost that both have. Cycles of different clocks do not compare, unless one models the other. */
+/** The best measure of cost that both have. */
 function costMetric(baseline: Run, run: Run): MetricKey | undefined {
-  const isModelOf = baseline.kind !== run.kind && !areOtherMachines(baseline, run);
-  if (!isModelOf && Math.abs(cycleLength(baseline, run) - 1) > SAME_CLOCK_TOLERANCE) return 'durationNs';
+  if (clocksDiffer(baseline, run)) return 'durationNs';
   const candidates = run.kind === 'accelerator' ? COST_METRICS : COST_METRICS.slice(1);
   return candidates.find((key) => baseline.metrics[key] !== undefined && run.metrics[key] !== undefined);
 }
@@ -87,10 +80,17 @@ function pcChanges(before: Listing | undefined, after: Listing | undefined, scal
       row[side] += sum(columns, (column) => column[at]);
     }
   }
-  return largestChanges([...rows.values()].map(({ pc, text, baseline, value }) => ({ pc, text, baseline, value: value * scale })));
+  return largestChanges(
+    [...rows.values()].map(({ pc, text, baseline, value }) => ({ pc, text, baseline, value: value * scale })),
+  );
 }
 
-function launchChanges(pair: Run[], groups: KernelGroup[], metric: MetricKey, scale: number): Pick<Explanation, 'launch' | 'pcs'> {
+function launchChanges(
+  pair: Run[],
+  groups: KernelGroup[],
+  metric: MetricKey,
+  scale: number,
+): Pick<Explanation, 'launch' | 'pcs'> {
   const gap = (a = 0, b = 0): number => Math.abs(a - b);
   const shared = groups.filter(({ runs }) => runs[0] && runs[1]);
   const group = maxBy(shared, ({ runs }) => gap(runs[0]?.metrics[metric], runs[1]?.metrics[metric]));
@@ -154,12 +154,12 @@ function explain(pair: Run[], groups: KernelGroup[]): Explanation | undefined {
  * selection of several workloads, the first comparable run of its own workload.
  */
 export function explainDifferences(runs: readonly Run[], groups: readonly KernelGroup[]): Explanation[] {
-  const isGrid = new Set(runs.map((run) => run.workload)).size < runs.length;
+  const repeats = repeatsWorkloads(runs);
   return runs.flatMap((run, position) => {
     const earlier = runs.slice(0, position).filter((other) => costMetric(other, run));
     const own = earlier.find((other) => other.workload === run.workload);
     const related = (other: Run): boolean => groups.some((g) => g.runs[runs.indexOf(other)] && g.runs[position]);
-    const baseline = own ?? earlier.slice(0, 1).find((first) => !isGrid || related(first));
+    const baseline = own ?? earlier.slice(0, 1).find((first) => !repeats || related(first));
     if (!baseline) return [];
     const from = runs.indexOf(baseline);
     const pairs = groups.map(({ name, runs }) => ({ name, runs: [runs[from], runs[position]] }));

@@ -1,4 +1,5 @@
 /** Workloads against configurations, normalised to the baseline: the figure of every architecture paper. */
+import { formatSetting } from '../charts/sweep-charts';
 import { entryOf, sum } from '../collections';
 import type { Run } from '../run';
 import { configurationDifferences, valueOf, wholeRun } from './values';
@@ -17,6 +18,11 @@ export interface NormalisedTable {
   rows: { workload: string; cells: (NormalisedCell | null)[] }[];
   /** Of each column's positive ratios; `count` says how many workloads that is. */
   geometricMeans: ({ ratio: number; count: number } | null)[];
+}
+
+/** Where a workload is there twice, runs are set against their own workload's first; otherwise against the very first. */
+export function repeatsWorkloads(runs: readonly Run[]): boolean {
+  return new Set(runs.map((run) => run.workload)).size < runs.length;
 }
 
 /** More settings than this make no label. */
@@ -42,7 +48,7 @@ function labelColumns(columns: Run[]): string[] {
       const parts = [
         device ?? (family.length > 1 && settings.length === 0 ? run.name : run.format),
         ...(kindsDiffer ? [run.kind] : []),
-        ...settings.map(({ key, values }) => `${key}=${values[position] ?? 'unset'}`),
+        ...settings.map(({ key, values }) => `${key}=${formatSetting(key, values[position] ?? 'unset')}`),
       ];
       labels.set(run, parts.join(' · '));
     });

@@ -1,11 +1,10 @@
 /** Where an accelerator's energy and time go. */
 import type { Layer } from '../accelerator';
 import { maxBy, sum, topBy } from '../collections';
-import { formatNumber, formatPercent, formatValue } from '../format';
+import { formatCount, formatNumber, formatPercent, formatValue } from '../format';
 import type { Run } from '../run';
 import { applyRules, type Finding, type Observation, type Rule, sentences } from './finding';
 
-const MOST_LAYERS = 3;
 const DOMINANT_ENERGY_SHARE = 0.4;
 const LOW_UTILIZATION = 0.5;
 const NOTABLE_REFETCHES = 2;
@@ -40,7 +39,7 @@ function lowUtilization({ metrics: { utilization = NaN } }: Layer): Observation 
 }
 
 /** The outermost level holds each tensor whole, so its tile is the tensor's size. */
-function refetching({ levels }: Layer): Observation | undefined {
+function refetching({ levels, search }: Layer): Observation | undefined {
   const outermost = levels.at(-1);
   const share = (outermost?.energyPj ?? 0) / sum(levels, (level) => level.energyPj);
   if (!outermost || !(share >= NOTABLE_ENERGY_SHARE)) return undefined;
@@ -50,9 +49,9 @@ function refetching({ levels }: Layer): Observation | undefined {
   const [tensor, counts] = maxBy(refetched, ([, { reads }]) => reads) ?? [];
   if (!counts) return undefined;
   return {
-    title: `${tensor} is read from ${outermost.name} again and again`,
+    title: `${outermost.name} delivers ${tensor} again and again`,
     evidence: `Its ${formatNumber(counts.tileSize)} words are read ${formatNumber(counts.reads / counts.tileSize / (outermost.instances ?? 1))} times each, and ${outermost.name} takes ${formatPercent(share)} of the layer's energy.`,
-    advice: 'A larger buffer below it, or another order of the outer loops, would keep it on the chip for longer.',
+    advice: `A larger buffer below it${search?.optimal ? '' : ', or another order of the outer loops,'} would keep the tensor on the chip for longer.`,
   };
 }
 
@@ -73,7 +72,7 @@ const LAYER_RULES: Rule<Layer>[] = [
   { rule: 'open-search', kind: 'problem', view: 'energy', observe: openSearch },
 ];
 
-/** Each layer rule reports the costliest few of the layers that it applies to. */
+/** Each layer rule reports the costliest of the layers that it applies to. */
 export function acceleratorFindings(run: Run): Finding[] {
   const byEnergy = topBy([...run.layers.keys()], Infinity, (index) => run.layers[index].metrics.energyPj ?? 0);
   const ofLayer = (rule: Rule<Layer>, layerIndex: number): Finding[] => {
@@ -82,6 +81,10 @@ export function acceleratorFindings(run: Run): Finding[] {
   };
   return [
     ...applyRules(RUN_RULES, run, { runId: run.id }),
-    ...LAYER_RULES.flatMap((rule) => byEnergy.flatMap((index) => ofLayer(rule, index)).slice(0, MOST_LAYERS)),
+    ...LAYER_RULES.flatMap((rule) => {
+      const [first, ...others] = byEnergy.flatMap((index) => ofLayer(rule, index));
+      const more = others.length > 0 && `The like holds for ${formatCount(others.length, 'more layer')}.`;
+      return first ? [{ ...first, evidence: sentences(first.evidence, more) }] : [];
+    }),
   ];
 }

@@ -12,14 +12,19 @@ import type { Run } from '../run';
 import { runLabels } from '../selection/alignment';
 import { STALL_REASONS } from '../stalls';
 import { type Finding, sentences } from './finding';
+import { launchName } from './kernel-facts';
 
 const NOTABLE_CHANGE = 0.01;
+/** A part with less of the change explains nothing. */
+const MAIN_SHARE = 0.2;
 const MOST_SETTINGS = 3;
 
 /** The part that moved furthest in the direction of the whole, and how it is put: "81% of the added …". */
 function mainPart<T extends Contribution>(parts: T[], whole: Explanation): (T & { amount: string }) | undefined {
   const direction = Math.sign(whole.value - whole.baseline);
-  const part = parts.find(({ baseline, value, share }) => Math.sign(value - baseline) === direction && share > 0);
+  const part = parts.find(
+    ({ baseline, value, share }) => Math.sign(value - baseline) === direction && share >= MAIN_SHARE,
+  );
   return part && { ...part, amount: part.share > 0.995 ? 'All' : formatPercent(part.share) };
 }
 
@@ -57,7 +62,7 @@ function describeCauses(explanation: Explanation, pair: Run[]): Pick<Finding, 'e
       `The stall reason “${STALL_REASONS[stall.reason].label}” makes ${stall.amount.toLowerCase()} of the ${change} in warps' time.`,
     pc &&
       launch &&
-      `In launch ${launch.kernelIndex + 1}, the wait changes most before ${formatPc(pc.pc)} (${pc.text}).`,
+      `In ${launchName(pair[1], launch.kernelIndex)}, the wait changes most before ${formatPc(pc.pc)} (${pc.text}).`,
     describeSettings(explanation),
     pair.some((run) => run.status === 'partial') && 'One of them is partial, so part of its work may be missing.',
   );
@@ -92,7 +97,7 @@ function accuracyFindings(runs: readonly Run[], groups: readonly KernelGroup[], 
     const evidence =
       points.length === 1
         ? values
-        : `Errors are added over ${formatCount(points.length, 'launch', 'launches')} and never cancel. The largest is in launch ${worst.kernelIndex + 1}, ${shortKernelName(worst.name)}: ${values}`;
+        : `Errors are added over ${formatCount(points.length, 'launch', 'launches')} and never cancel. The largest is in ${launchName(simulated, worst.kernelIndex)}: ${values}`;
     const title = `${label} of ${labels[pairing.simulated]}: ${formatPercent(error)} error against ${labels[pairing.measured]}`;
     const advice =
       hasWarmCaches(simulated) && measured.provenance.tool?.startsWith('Nsight Compute')

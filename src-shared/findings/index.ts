@@ -56,7 +56,9 @@ export function findFindings(runs: readonly Run[], groups: readonly KernelGroup[
   const ofKernels = [...Map.groupBy(facts, ({ group }) => group).values()].map((same) => same.flatMap(kernelFindings));
   return [
     ...differenceFindings(runs, groups),
-    ...ofKernels.flatMap((findings) => mergeAlike(findings.sort((a, b) => RULE_ORDER.indexOf(a.rule) - RULE_ORDER.indexOf(b.rule)))),
+    ...ofKernels.flatMap((findings) =>
+      mergeAlike(findings.sort((a, b) => RULE_ORDER.indexOf(a.rule) - RULE_ORDER.indexOf(b.rule))),
+    ),
     ...mergeAlike(runs.flatMap(acceleratorFindings)),
   ];
 }

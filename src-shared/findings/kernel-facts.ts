@@ -3,6 +3,7 @@ import { maxBy, sum, topBy } from '../collections';
 import type { FoldedKernel, KernelGroup } from '../compare/align';
 import { formatPc } from '../format';
 import type { Kernel, Listing } from '../kernel';
+import { shortKernelName } from '../kernel-name';
 import type { MetricKey, Metrics } from '../metrics';
 import type { Run } from '../run';
 import { leadingMetric } from '../selection/alignment';
@@ -71,13 +72,31 @@ export function worstRow(
   return row === undefined || scores[row] === 0 ? undefined : { row, share: scores[row] / sum(scores, Number) };
 }
 
+/** NVBit's own memory tracer prints none, and its instructions are told apart by their opcodes alone. */
+export function hasPcs(pcs: readonly number[]): boolean {
+  return pcs.some((pc) => pc !== 0);
+}
+
 /** "STG.E at 0x01a0 (line 12)" */
 export function instructionName(listing: Listing, row: number): string {
   const line = listing.line?.[row];
-  return `${listing.opcode[row]} at ${formatPc(listing.pc[row])}${line ? ` (line ${line})` : ''}`;
+  return `${listing.opcode[row]}${hasPcs(listing.pc) ? ` at ${formatPc(listing.pc[row])}` : ''}${line ? ` (line ${line})` : ''}`;
+}
+
+/** "launch 5 of 9": launches are counted within their kernel. Empty for a kernel that is launched once. */
+function ordinalOf(kernelIndices: number[], kernelIndex: number): string {
+  return kernelIndices.length > 1 ? `launch ${kernelIndices.indexOf(kernelIndex) + 1} of ${kernelIndices.length}` : '';
 }
 
 /** For evidence that comes from one launch of several. */
 export function inLaunch({ totals }: KernelFacts, { kernelIndex }: Launch): string {
-  return totals.kernelIndices.length > 1 ? ` in launch ${kernelIndex + 1}` : '';
+  const ordinal = ordinalOf(totals.kernelIndices, kernelIndex);
+  return ordinal && ` in ${ordinal}`;
+}
+
+/** "expand, launch 5 of 9" */
+export function launchName({ kernels }: Run, kernelIndex: number): string {
+  const { displayName } = kernels[kernelIndex];
+  const indices = [...kernels.keys()].filter((index) => kernels[index].displayName === displayName);
+  return [shortKernelName(displayName), ordinalOf(indices, kernelIndex)].filter(Boolean).join(', ');
 }

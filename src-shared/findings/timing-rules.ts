@@ -87,10 +87,23 @@ function unitBound(facts: KernelFacts): Observation | undefined {
   };
 }
 
+/** A profile with no stall reasons still shows a kernel that keeps no unit busy. */
+function idleUnits(facts: KernelFacts): Observation | undefined {
+  const { costliest } = facts.launches;
+  const share = Math.max(counter(costliest, 'dram'), ...UNITS.map(({ key }) => counter(costliest, key))) / 100;
+  if (facts.totals.stalls || !(share < SATURATED_SHARE / 2)) return undefined;
+  return {
+    title: 'Bound by latency',
+    evidence: `None of the SMs, L1, L2 and DRAM passes ${formatPercent(share)} of its peak${inLaunch(facts, costliest)}.`,
+    advice: "The profiler's source counters or a simulation would tell what the warps wait for.",
+  };
+}
+
 /** Whether more warps would have anything to fill. Library kernels keep few on purpose, so it takes evidence. */
 function isLatencyBound(facts: KernelFacts): boolean {
   if ([launchBound, emptySms, dramBound, computeBound, unitBound].some((rule) => rule(facts))) return false;
-  const { stalls = {} } = facts.totals;
+  const { stalls } = facts.totals;
+  if (!stalls) return idleUnits(facts) !== undefined;
   return sum(LATENCIES, (reason) => stalls[reason]) > sum(Object.values(stalls), Number) / 2;
 }
 
@@ -133,6 +146,7 @@ export const LIMIT_RULES: Rule<KernelFacts>[] = [
   { rule: 'unit-bound', kind: 'limit', view: 'timing', observe: unitBound },
   { rule: 'empty-sms', kind: 'limit', view: 'timing', observe: emptySms },
   { rule: 'stall-bound', kind: 'limit', view: 'timing', observe: stallBound },
+  { rule: 'latency-bound', kind: 'limit', view: 'timing', observe: idleUnits },
 ];
 
 export const LAUNCH_RULES: Rule<KernelFacts>[] = [

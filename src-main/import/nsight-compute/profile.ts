@@ -8,7 +8,16 @@ import { detached } from '../text/lines';
 import { plainNumber } from '../text/numbers';
 import { inBaseUnit } from '../text/units';
 import { known, sumOf } from '../unknowns';
-import { firstOf, isCount, metricsOf, occupancyOf, peaksOf, remainderOf, scalesWithLaunches, stallsOf } from './counters';
+import {
+  firstOf,
+  isCount,
+  metricsOf,
+  occupancyOf,
+  peaksOf,
+  remainderOf,
+  scalesWithLaunches,
+  stallsOf,
+} from './counters';
 
 const ATTRIBUTE = 'device__attribute_';
 /** Limits of textures and the like say nothing about speed. */

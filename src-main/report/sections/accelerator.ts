@@ -37,7 +37,14 @@ export function levelTable(selection: Selection): Table[] {
   const { runs } = selection;
   if (runs.length === 1) return accessTable(selection);
   const positions = [...runs.keys()].filter((run) => runs[run].levels.length > 0);
-  const names = new Set(runs.flatMap(({ levels }) => levels.map((level) => level.name).reverse()));
+  const names = new Set(
+    runs.flatMap(({ levels }) =>
+      levels
+        .filter((level) => level.energyPj > 0)
+        .map((level) => level.name)
+        .reverse(),
+    ),
+  );
   return table({
     title: 'Energy by level',
     columns: [...columns('Level'), ...runColumns(selection, positions)],

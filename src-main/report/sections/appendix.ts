@@ -1,7 +1,13 @@
 /** What lets a reader trust and repeat the numbers. */
 import { formatSetting } from '../../../src-shared/charts/sweep-charts';
 import { topBy } from '../../../src-shared/collections';
-import { compareExtras, compareMetrics, configurationDifferences, type ValueRow, wholeRun } from '../../../src-shared/compare/values';
+import {
+  compareExtras,
+  compareMetrics,
+  configurationDifferences,
+  type ValueRow,
+  wholeRun,
+} from '../../../src-shared/compare/values';
 import type { Diagnostic } from '../../../src-shared/diagnostic';
 import { ABSENT, ellipsise, formatCount } from '../../../src-shared/format';
 import { METRIC_KEYS, METRICS } from '../../../src-shared/metrics';
@@ -11,6 +17,7 @@ import { columns, omission, runCell, runColumns, table, textCell } from './cells
 import { deltaCaption, metricRow } from './summary';
 
 const MOST_DIAGNOSTICS = 40;
+const MOST_OF_A_KIND = 3;
 const MOST_EXTRAS = 40;
 const MOST_SETTINGS = 60;
 const MOST_SOURCES = 3;
@@ -42,7 +49,8 @@ export function diagnosticBlocks({ runs, labels }: Selection): Block[] {
   const distinct = [
     ...Map.groupBy(all, ({ diagnostic: { message, file, line } }) => `${file}:${line}:${message}`).values(),
   ];
-  const notes = distinct
+  const notes = [...Map.groupBy(distinct, ([{ diagnostic }]) => diagnostic.code).values()]
+    .flatMap((ofOneKind) => ofOneKind.slice(0, Math.max(MOST_OF_A_KIND, runs.length)))
     .slice(0, MOST_DIAGNOSTICS)
     .map((alike) =>
       diagnosticNote(alike[0].diagnostic, runs.length > 1 ? [...new Set(alike.map(({ run }) => labels[run]))] : []),
@@ -70,7 +78,7 @@ function counterBlocks(selection: Selection): Block[] {
     title: "Other counters, under their tools' names",
     caption: isCut ? `Those that differ most. ${rest}` : '',
     columns: [...columns('Counter'), ...runColumns(selection, positions)],
-    rows: shown.map((row) => metricRow({ ...row, values: positions.map((run) => row.values[run]) })),
+    rows: shown.map((row) => metricRow(row, selection.runs).filter((_, at) => at === 0 || positions.includes(at - 1))),
   });
 }
 
@@ -81,7 +89,7 @@ export function metricTables(selection: Selection): Block[] {
       title: 'Metrics',
       caption: deltaCaption(selection),
       columns: [...columns('Metric'), ...runColumns(selection)],
-      rows: compareMetrics(runs).map(metricRow),
+      rows: compareMetrics(runs).map((row) => metricRow(row, runs)),
     }),
     ...counterBlocks(selection),
     ...table({

@@ -1,3 +1,4 @@
+import { repeatsWorkloads } from '../../../src-shared/compare/normalise';
 import type { ValueRow } from '../../../src-shared/compare/values';
 import { ellipsise, formatCount, formatDelta, formatExact, formatValue } from '../../../src-shared/format';
 import { shortKernelName } from '../../../src-shared/kernel-name';
@@ -19,11 +20,22 @@ export function valueCell(value: number | null | undefined, unit?: string): Cell
   return { text: formatValue(value, unit), detail: formatExact(value, unit) };
 }
 
-/** The values of several runs, each against the first that has one. */
-export function comparedCells({ values, unit, better }: Pick<ValueRow, 'values' | 'unit' | 'better'>): Cell[] {
-  const first = values.findIndex((value) => value !== null);
-  return values.map((value) => {
-    const delta = formatDelta(values[first], value, { unit, better });
+/** Names, for each run, the runs that it is compared with: those of its workload, or all. */
+export function familiesOf(runs: Selection['runs']): string[] {
+  const repeats = repeatsWorkloads(runs);
+  return runs.map((run) => (repeats ? run.workload : ''));
+}
+
+/** The values of several runs, each against the first of its family that has one. */
+export function comparedCells(
+  { values, unit, better }: Pick<ValueRow, 'values' | 'unit' | 'better'>,
+  families: string[] = [],
+): Cell[] {
+  const baselines = new Map<string | undefined, number | null>();
+  return values.map((value, run) => {
+    const baseline = baselines.get(families[run]) ?? value;
+    baselines.set(families[run], baseline);
+    const delta = formatDelta(baseline, value, { unit, better });
     return { ...valueCell(value, unit), delta: delta?.verdict === 'same' ? undefined : delta };
   });
 }
@@ -32,8 +44,16 @@ export function runCell({ labels, colors }: Selection, run: number): Cell {
   return { ...textCell(labels[run]), color: colors[run] };
 }
 
-export function runColumns(selection: Selection, positions: number[] = [...selection.runs.keys()]): Column[] {
-  return positions.map((run) => ({ ...runCell(selection, run), numeric: true }));
+export function runColumns(
+  { runs, labels, shortLabels, colors }: Selection,
+  positions: number[] = [...runs.keys()],
+): Column[] {
+  return positions.map((run) => ({
+    ...textCell(shortLabels[run]),
+    detail: labels[run],
+    color: colors[run],
+    numeric: true,
+  }));
 }
 
 /** A heading that ends in # is a column of numbers. */
@@ -48,5 +68,5 @@ export function table(content: Omit<Table, 'type'>): Table[] {
 
 /** Says so where a table leaves rows out. */
 export function omission(shown: number, all: number, noun: string): string {
-  return shown < all ? ` The first ${shown} of ${formatCount(all, noun)}; CSV and JSON reports have all.` : '';
+  return shown < all ? ` This is ${shown} of ${formatCount(all, noun)}; CSV and JSON reports have all.` : '';
 }

@@ -7,7 +7,17 @@ import { type MetricKey, METRICS, type Metrics } from '../../../src-shared/metri
 import { leadingMetric } from '../../../src-shared/selection/alignment';
 import type { Cell, Table } from '../document';
 import type { Selection } from '../selection';
-import { columns, comparedCells, kernelCell, omission, runColumns, table, textCell, valueCell } from './cells';
+import {
+  columns,
+  comparedCells,
+  familiesOf,
+  kernelCell,
+  omission,
+  runColumns,
+  table,
+  textCell,
+  valueCell,
+} from './cells';
 
 const MOST_ROWS = 40;
 /** For a lone run, which leaves room for more than one metric. */
@@ -29,12 +39,14 @@ interface Part {
 }
 
 function partTables(selection: Selection, noun: string, headings: string[], parts: Part[], keys: MetricKey[]): Table[] {
-  const shown = parts.slice(0, MOST_ROWS);
-  const caption = omission(shown.length, parts.length, noun.toLowerCase()).trim();
-  const runsWith = (key: MetricKey): number[] =>
-    [...selection.runs.keys()].filter((run) => shown.some((part) => part.metrics[run]?.[key] !== undefined));
-  const known = keys.filter((key) => runsWith(key).length > 0);
-  if (selection.runs.length === 1)
+  const { runs } = selection;
+  const firstRows = (all: Part[]): { shown: Part[]; caption: string } => ({
+    shown: all.slice(0, MOST_ROWS),
+    caption: omission(MOST_ROWS, all.length, noun.toLowerCase()).trim(),
+  });
+  if (runs.length === 1) {
+    const { shown, caption } = firstRows(parts);
+    const known = keys.filter((key) => shown.some((part) => part.metrics[0]?.[key] !== undefined));
     return table({
       title: `${noun}s`,
       caption,
@@ -44,18 +56,25 @@ function partTables(selection: Selection, noun: string, headings: string[], part
         ...known.map((key) => valueCell(metrics[0]?.[key], METRICS[key].unit)),
       ]),
     });
-  return known.flatMap((key) => {
-    const positions = runsWith(key);
-    return table({
-      title: `${METRICS[key].label} by ${noun.toLowerCase()}`,
-      caption,
-      columns: [...columns(noun, ...headings), ...runColumns(selection, positions)],
-      rows: shown.map(({ cells, metrics }) => [
-        ...cells,
-        ...comparedCells({ ...METRICS[key], values: positions.map((run) => metrics[run]?.[key] ?? null) }),
-      ]),
-    });
-  });
+  }
+  const names = familiesOf(runs);
+  const families = Map.groupBy(runs.keys(), (run) => names[run]);
+  return [...families].flatMap(([workload, members]) =>
+    keys.flatMap((key) => {
+      const has = (part: Part, run: number): boolean => part.metrics[run]?.[key] !== undefined;
+      const { shown, caption } = firstRows(parts.filter((part) => members.some((run) => has(part, run))));
+      const positions = members.filter((run) => shown.some((part) => has(part, run)));
+      return table({
+        title: `${METRICS[key].label} by ${noun.toLowerCase()}${families.size > 1 ? ` of ${workload}` : ''}`,
+        caption,
+        columns: [...columns(noun, ...headings), ...runColumns(selection, positions)],
+        rows: shown.map(({ cells, metrics }) => [
+          ...cells,
+          ...comparedCells({ ...METRICS[key], values: positions.map((run) => metrics[run]?.[key] ?? null) }),
+        ]),
+      });
+    }),
+  );
 }
 
 export function kernelTables(selection: Selection): Table[] {
@@ -67,7 +86,13 @@ export function kernelTables(selection: Selection): Table[] {
     const calls = [...new Set(folded.flatMap((own) => own?.calls ?? []))];
     return { cells: [kernelCell(name), { text: calls.join(' / ') }], metrics: folded.map((own) => own?.metrics) };
   });
-  const gpuCosts = costs.filter((_, run) => runs[run].kernels.length > 0);
+  // The measure that most runs have, and one for each run that lacks it.
+  const gpuRuns = runs.filter((run) => run.kernels.length > 0);
+  const leading = leadingMetric(gpuRuns);
+  const gpuCosts = [
+    leading,
+    ...gpuRuns.filter((run) => run.metrics[leading] === undefined).map((run) => leadingMetric([run])),
+  ];
   return partTables(
     selection,
     'Kernel',

@@ -23,7 +23,7 @@ export function hotInstructions(selection: Selection, launch: AlignedLaunch | un
   const total = sum(waits, Number);
   return table({
     title: 'Where warps wait',
-    caption: `The instructions that warps wait longest to issue in ${labels[position]}: ${launchLabel(launch)}${launch.occurrence === kernelIndex ? '' : ` (launch ${kernelIndex + 1} of the run)`}.`,
+    caption: `The instructions that warps wait longest to issue in ${labels[position]}: ${launchLabel(launch)}.`,
     columns: columns(
       'PC',
       ...(listing.line ? ['Line#'] : []),

@@ -1,4 +1,5 @@
 /** What takes a pass over the traces: footprints, strides, reuse and the heat map. */
+import { hasPcs } from '../../../src-shared/findings/kernel-facts';
 import { ABSENT, formatCapacity, formatExact, formatPc } from '../../../src-shared/format';
 import type { HeatMap, MemoryAnalysis } from '../../../src-shared/memory-analysis';
 import { analyseMemory, heatMap } from '../../analysis';
@@ -63,6 +64,7 @@ function strideCell(bytes: number | null): Cell {
 }
 
 export function strideTable({ runs, labels }: Selection, { position, strides }: TraceAnalysis): Table[] {
+  const knowsPcs = hasPcs(strides.map(({ pc }) => pc));
   return table({
     title: `Global accesses of ${labels[position]}`,
     caption:
@@ -81,7 +83,7 @@ export function strideTable({ runs, labels }: Selection, { position, strides }: 
       .slice(0, MOST_INSTRUCTIONS)
       .map((row) => [
         kernelCell(runs[position].kernels[row.kernelIndex].displayName),
-        { text: formatPc(row.pc) },
+        { text: knowsPcs ? formatPc(row.pc) : ABSENT },
         { text: row.opcode },
         { text: row.pattern },
         valueCell(row.requests),

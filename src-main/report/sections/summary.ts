@@ -7,13 +7,15 @@ import { isMetricKey, type MetricKey, METRICS } from '../../../src-shared/metric
 import type { Run } from '../../../src-shared/run';
 import type { Block, Cell, Note, Table, Tone } from '../document';
 import type { Selection } from '../selection';
-import { columns, comparedCells, runCell, runColumns, table, textCell } from './cells';
+import { columns, comparedCells, familiesOf, runCell, runColumns, table, textCell } from './cells';
 
 // prettier-ignore
 const HEADLINES: MetricKey[] = [
   'energyPj', 'cycles', 'durationNs', 'pjPerCompute', 'utilization', 'eventsPerSecond', 'powerW', 'warpInstructions',
   'ipc', 'laneEfficiency', 'achievedOccupancy', 'l1HitRate', 'l2HitRate', 'dramBytesRead', 'sectorsPerRequest',
 ];
+/** With more runs than this, each has a row instead. */
+const MOST_COLUMNS = 6;
 const MOST_FINDINGS = 30;
 const MOST_RUNS_NAMED = 6;
 const KINDS: Record<Finding['kind'], { tag: string; tone: Tone }> = {
@@ -48,26 +50,34 @@ function runsTable(selection: Selection): Table[] {
   });
 }
 
-export function metricRow(row: ValueRow): Cell[] {
+export function metricRow(row: ValueRow, runs: readonly Run[]): Cell[] {
   const name = isMetricKey(row.key)
     ? { text: row.label, detail: METRICS[row.key].definition }
     : textCell(row.label, 80);
-  return [name, ...comparedCells(row)];
+  return [name, ...comparedCells(row, familiesOf(runs))];
 }
 
 export function deltaCaption({ runs }: Selection): string {
-  return runs.length === 1
-    ? ''
-    : 'Changes are against the first value in the row: ✓ better, ✗ worse, pt percentage points. None is shown below 0.05%.';
+  if (runs.length === 1) return '';
+  const baseline = `the first run${new Set(familiesOf(runs)).size > 1 ? ' of the same workload' : ''} that has a value`;
+  return `Changes are against ${baseline}: ✓ better, ✗ worse, pt percentage points.`;
 }
 
 function headlineTable(selection: Selection): Table[] {
-  const rows = new Map(compareMetrics(selection.runs).map((row) => [row.key, row]));
+  const { runs } = selection;
+  const known = new Map(compareMetrics(runs).map((row) => [row.key, row]));
+  const rows = HEADLINES.flatMap((key) => known.get(key) ?? []).map((row) => metricRow(row, runs));
+  const head = { title: 'Headline metrics', caption: deltaCaption(selection) };
+  if (runs.length <= MOST_COLUMNS)
+    return table({ ...head, columns: [...columns('Metric'), ...runColumns(selection)], rows });
+  const first = rows.slice(0, MOST_COLUMNS);
   return table({
-    title: 'Headline metrics',
-    caption: deltaCaption(selection),
-    columns: [...columns('Metric'), ...runColumns(selection)],
-    rows: HEADLINES.flatMap((key) => rows.get(key) ?? []).map(metricRow),
+    ...head,
+    columns: [...columns('Run'), ...first.map(([name]) => ({ ...name, numeric: true }))],
+    rows:
+      first.length === 0
+        ? []
+        : runs.map((_, run) => [runCell(selection, run), ...first.map((cells) => cells[run + 1])]),
   });
 }
 
@@ -75,10 +85,10 @@ export function summaryBlocks(selection: Selection): Block[] {
   return [...runsTable(selection), ...headlineTable(selection)];
 }
 
-function findingNote({ runs, labels }: Selection, finding: Finding): Note {
+function findingNote({ runs, shortLabels }: Selection, finding: Finding): Note {
   const { kind, title, evidence, advice, subject, runId, alsoIn = [] } = finding;
-  const labelOf = (id: number): string => labels[runs.findIndex((run) => run.id === id)];
-  const others = alsoIn.length > MOST_RUNS_NAMED ? `${alsoIn.length} other runs` : alsoIn.map(labelOf).join('; ');
+  const labelOf = (id: number): string => `“${shortLabels[runs.findIndex((run) => run.id === id)]}”`;
+  const others = alsoIn.length > MOST_RUNS_NAMED ? `${alsoIn.length} other runs` : alsoIn.map(labelOf).join(', ');
   const where =
     alsoIn.length === runs.length - 1
       ? `in every run; the figures are those of ${labelOf(runId)}`

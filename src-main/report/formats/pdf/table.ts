@@ -76,7 +76,10 @@ class PanelWriter {
 
   /** All of a short table; of a long one, the heading and the first rows. */
   leadHeight(): number {
-    const heights = [this.heightOf(this.table.columns, HEAD), ...this.table.rows.map((row) => this.heightOf(row, BODY))];
+    const heights = [
+      this.heightOf(this.table.columns, HEAD),
+      ...this.table.rows.map((row) => this.heightOf(row, BODY)),
+    ];
     const whole = sum(heights, Number);
     return whole <= UNSPLIT_HEIGHT_SHARE * this.pages.height ? whole : sum(heights.slice(0, 4), Number);
   }
