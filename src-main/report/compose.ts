@@ -18,18 +18,15 @@ import type { Selection } from './selection';
 
 /** Scaled to an A4 page's text, a chart's labels come out at about 7.5 points. */
 const CHART_WIDTH_PX = 800;
+/** Labels are laid out for Helvetica, whose digits are this wide. A reader's wider font would be clipped. */
+const FIT_TEXT = '<style>text { font-size-adjust: ch-width 0.556 !important; }</style>';
 const LONGEST_TITLE = 120;
 
 function figureOf(chart: Chart): Figure {
   const { id, title, caption } = chart;
-  return {
-    type: 'figure',
-    id,
-    title,
-    caption,
-    widthPx: CHART_WIDTH_PX,
-    ...renderSvg(chart, LIGHT_THEME, CHART_WIDTH_PX),
-  };
+  const { svg, heightPx } = renderSvg(chart, LIGHT_THEME, CHART_WIDTH_PX);
+  const fitted = svg.replace(/<\/svg>$/, `${FIT_TEXT}</svg>`);
+  return { type: 'figure', id, title, caption, svg: fitted, widthPx: CHART_WIDTH_PX, heightPx };
 }
 
 function titleOf({ runs }: Selection): string {

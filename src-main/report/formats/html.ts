@@ -16,7 +16,7 @@ function optional(text: string | undefined, tag: string, className?: string): st
 function cellHtml(tag: 'th' | 'td', { text, detail, delta, color }: Cell, numeric: boolean | undefined): string {
   const className = numeric ? ' class="number"' : text.length > LONG_TEXT ? ' class="long"' : '';
   const title = detail && detail !== text ? ` title="${escape(detail)}"` : '';
-  const dot = color ? `<span class="dot" style="background:${color}"></span>` : '';
+  const dot = color ? `<span class="dot" style="color:${color}"></span>` : '';
   const change = delta ? ` ${optional(deltaText(delta), 'span', `delta ${delta.verdict}`)}` : '';
   return `<${tag}${tag === 'th' ? ' scope="col"' : ''}${className}${title}>${dot}${escape(text)}${change}</${tag}>`;
 }
