@@ -33,9 +33,16 @@ function closingBracket(text: string, start: number, open: string, close: string
   return -1;
 }
 
+/** A kernel returns nothing, which cuBLAS and others spell `std::enable_if<…>::type`. */
+function withoutEnableIf(text: string): string {
+  const start = /^(?:\w+::){0,4}enable_if</.exec(text)?.[0].length;
+  const end = start === undefined ? -1 : closingBracket(text, start - 1, '<', '>');
+  return end >= 0 && text.startsWith('>::type ', end) ? text.slice(end + '>::type '.length) : text;
+}
+
 /** A name that is no C++ function, such as `[CUDA memcpy HtoD]`, is all `base`. */
 export function parseKernelName(displayName: string): KernelName {
-  const text = displayName.replace(ANONYMOUS_SCOPE, '').trim();
+  const text = withoutEnableIf(displayName.replace(ANONYMOUS_SCOPE, '').trim());
   const match = SCOPED_NAME.exec(text);
   if (!match) return { scope: '', base: text };
   const name: KernelName = { scope: match[1], base: match[2] };

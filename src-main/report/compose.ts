@@ -20,12 +20,13 @@ import type { Selection } from './selection';
 const CHART_WIDTH_PX = 800;
 /** Labels are laid out for Helvetica, whose digits are this wide. A reader's wider font would be clipped. */
 const FIT_TEXT = '<style>text { font-size-adjust: ch-width 0.556 !important; }</style>';
+const NOT_IN_XML = /(?![\t\n\r])\p{Cc}/gu;
 const LONGEST_TITLE = 120;
 
 function figureOf(chart: Chart): Figure {
   const { id, title, caption } = chart;
   const { svg, heightPx } = renderSvg(chart, LIGHT_THEME, CHART_WIDTH_PX);
-  const fitted = svg.replace(/<\/svg>$/, `${FIT_TEXT}</svg>`);
+  const fitted = svg.replace(NOT_IN_XML, '\uFFFD').replace(/<\/svg>$/, `${FIT_TEXT}</svg>`);
   return { type: 'figure', id, title, caption, svg: fitted, widthPx: CHART_WIDTH_PX, heightPx };
 }
 

@@ -19,9 +19,9 @@ function dominantLevel({ levels }: Pick<Run, 'levels'>): Observation | undefined
   const tensors = Object.entries(level.tensors);
   const [tensor, counts] = maxBy(tensors, ([, { energyPj }]) => energyPj ?? NaN) ?? [];
   return {
-    title: `${level.name} takes the most energy`,
+    title: `The most energy goes to ${level.name}`,
     evidence: sentences(
-      `It takes ${formatValue(level.energyPj, 'pJ')}, which is ${formatPercent(level.energyPj / total)} of the whole.`,
+      `That is ${formatValue(level.energyPj, 'pJ')}, or ${formatPercent(level.energyPj / total)} of the whole.`,
       tensors.length > 1 &&
         counts &&
         `${formatPercent((counts.energyPj ?? 0) / level.energyPj)} of that is for ${tensor}.`,
@@ -44,7 +44,7 @@ function refetching({ levels, search }: Layer): Observation | undefined {
   const share = (outermost?.energyPj ?? 0) / sum(levels, (level) => level.energyPj);
   if (!outermost || !(share >= NOTABLE_ENERGY_SHARE)) return undefined;
   const refetched = Object.entries(outermost.tensors).filter(
-    ([, { reads, tileSize }]) => tileSize > 0 && reads >= NOTABLE_REFETCHES * tileSize * (outermost.instances ?? 1),
+    ([, { reads, tileSize }]) => tileSize > 1 && reads >= NOTABLE_REFETCHES * tileSize * (outermost.instances ?? 1),
   );
   const [tensor, counts] = maxBy(refetched, ([, { reads }]) => reads) ?? [];
   if (!counts) return undefined;

@@ -116,8 +116,11 @@ function divergence(facts: KernelFacts): Observation | undefined {
   const idleLanes = ({ opcode, lanes, executions }: Listing, row: number): number =>
     lanes[row] === 0 || opcodeClass(opcode[row]) === 'Control' ? 0 : executions[row] * WARP_LANES - lanes[row];
   const worst = listing && worstRow(listing, (row) => idleLanes(listing, row));
+  const knowsBlock = launch.launch?.block !== undefined;
   return {
-    title: 'Divergence leaves lanes idle',
+    title: knowsBlock
+      ? 'Divergence leaves lanes idle'
+      : 'Divergence, or blocks that do not fill their warps, leave lanes idle',
     evidence: sentences(
       `An instruction has ${formatNumber(laneEfficiency * WARP_LANES)} of 32 lanes active on average.`,
       worst &&

@@ -4,7 +4,7 @@ import type { FoldedKernel, KernelGroup } from '../compare/align';
 import { formatPc } from '../format';
 import type { Kernel, Listing } from '../kernel';
 import { shortKernelName } from '../kernel-name';
-import type { MetricKey, Metrics } from '../metrics';
+import { type MetricKey, METRICS, type Metrics } from '../metrics';
 import type { Run } from '../run';
 import { leadingMetric } from '../selection/alignment';
 
@@ -41,6 +41,8 @@ function extraSectors(m: Metrics): number {
 export function kernelFacts(runs: readonly Run[], groups: readonly KernelGroup[], position: number): KernelFacts[] {
   const run = runs[position];
   const costMetric = leadingMetric([run]);
+  // A kernel has no share of a mean, such as power.
+  if (METRICS[costMetric].total !== 'sum') return [];
   const own = groups.flatMap((group) => {
     const totals = group.runs[position];
     const share = (totals?.metrics[costMetric] ?? 0) / (run.metrics[costMetric] || 1);

@@ -94,7 +94,7 @@ function idleUnits(facts: KernelFacts): Observation | undefined {
   if (facts.totals.stalls || !(share < SATURATED_SHARE / 2)) return undefined;
   return {
     title: 'Bound by latency',
-    evidence: `None of the SMs, L1, L2 and DRAM passes ${formatPercent(share)} of its peak${inLaunch(facts, costliest)}.`,
+    evidence: `The busiest of the SMs' pipes, L1, L2 and DRAM runs at ${formatPercent(share)} of its peak${inLaunch(facts, costliest)}.`,
     advice: "The profiler's source counters or a simulation would tell what the warps wait for.",
   };
 }
@@ -117,7 +117,8 @@ function smallGrid(facts: KernelFacts): Observation | undefined {
       evidence: `It has ${formatCount(blocks, 'block')} for ${sms} SMs, so at least ${formatPercent(1 - blocks / sms)} of them stay idle.`,
       advice: 'Split the work into more blocks, or run other kernels beside it.',
     };
-  if (!(warps / sms < (isLatencyBound(facts) ? FEW_WARPS_PER_SM : SCHEDULERS_PER_SM))) return undefined;
+  if (!(warps / sms < (isLatencyBound(facts) ? FEW_WARPS_PER_SM : SCHEDULERS_PER_SM * SATURATED_SHARE)))
+    return undefined;
   return {
     title,
     evidence: `Its ${formatCount(warps, 'warp')} are ${formatNumber(warps / sms)} to an SM${inLaunch(facts, facts.launches.costliest)}, too few to hide latency.`,

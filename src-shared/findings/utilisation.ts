@@ -26,7 +26,7 @@ export function counter({ extras }: Kernel, key: keyof typeof COUNTERS): number 
 /** The time in which there was work on the GPU. */
 function busySeconds({ metrics: { durationNs = NaN, activeCycles, cycles } }: Kernel): number {
   const isShort = activeCycles && cycles && cycles - activeCycles < SHORT_LAUNCH_CYCLES;
-  return (durationNs / 1e9) * (isShort ? Math.min(1, activeCycles / cycles) : 1);
+  return (durationNs / 1e9) * (isShort ? Math.min(1, activeCycles / cycles) : 1) || NaN;
 }
 
 export interface Use {

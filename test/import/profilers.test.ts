@@ -32,6 +32,24 @@ describe('Nsight Compute', () => {
     expect(kernels[0].details.tables[0].rows).toEqual([['Speed', 'OPT', 'Launch more blocks, or larger ones.']]);
   });
 
+  test('the resource with room for the fewest blocks limits the occupancy', async () => {
+    const rows = {
+      'Block Size': 96,
+      'Block Limit SM': 32,
+      'Block Limit Registers': 5,
+      'Block Limit Shared Mem': 8,
+      'Block Limit Warps': 21,
+    };
+    const report = fixture('ncu-details.csv').replace(
+      /^(.*)"Achieved Occupancy","%","62.5"(.*)$/m,
+      (_, before, after) =>
+        Object.entries(rows)
+          .map(([name, value]) => `${before}"${name}","","${value}"${after}`)
+          .join('\n'),
+    );
+    expect((await runOf(report)).kernels[0].occupancy).toEqual({ limit: 'registers', blocksPerSm: 5, warpsPerSm: 15 });
+  });
+
   test.each([
     ['Stall LG Throttle', '0.5', { stalls: { lgThrottle: 2048 } }],
     ['Requests (l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum)', '12', { metrics: { globalLoadRequests: 12 } }],

@@ -12,6 +12,11 @@ export interface TextStyle {
 const MARGIN_PT = 46;
 const FONTS: FontName[] = ['regular', 'bold', 'mono', 'fallback'];
 
+/** PDFKit cuts a word that fills several lines in quadratic time, and mangled names run to thousands of letters. */
+function breakable(text: string): string {
+  return text.replace(/\S{121,}/gu, (word) => word.replace(/.{20}/gu, '$&\u200B'));
+}
+
 /** A4 pages, filled from top to bottom. Lengths are in points. */
 export class Pages {
   readonly pdf: PDFKit.PDFDocument;
@@ -50,16 +55,16 @@ export class Pages {
   }
 
   widthOf(text: string, style: TextStyle): number {
-    return this.styled(text, style).widthOfString(text);
+    return this.styled(text, style).widthOfString(breakable(text));
   }
 
   heightOf(text: string | undefined, style: TextStyle, width: number = this.width): number {
-    return text ? this.styled(text, style).heightOfString(text, { width, lineGap: 1 }) : 0;
+    return text ? this.styled(text, style).heightOfString(breakable(text), { width, lineGap: 1 }) : 0;
   }
 
   /** Puts text at a place, and returns where it ends. A long text runs on to the next page. */
   place(text: string, style: TextStyle, x: number, y: number, width: number): number {
-    return this.styled(text, style).text(text, x, y, { width, lineGap: 1, align: style.align }).y;
+    return this.styled(text, style).text(breakable(text), x, y, { width, lineGap: 1, align: style.align }).y;
   }
 
   write(text: string | undefined, style: TextStyle, indent: number = 0): void {
