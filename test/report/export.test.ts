@@ -63,6 +63,7 @@ test.each([
 });
 
 test.each([
+  [(text) => `'\n${text}`, `"' {"format`],
   [(text) => text.slice(0, -40), 'cut short or damaged'],
   [(text) => text.replace('"version":1', '"version":2'), 'is of version 2'],
   [(text) => text.replace('"cycles":7', '"cycles":"7"'), 'runs[0].kernels[1].metrics.cycles'],

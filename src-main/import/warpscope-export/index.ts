@@ -20,7 +20,8 @@ async function readJson(source: Source, context: EngineContext): Promise<unknown
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new InputError(`the exported runs are cut short or damaged: ${(error as Error).message}`, place);
+    const cause = (error as Error).message.replace(/\s+/g, ' ');
+    throw new InputError(`the exported runs are cut short or damaged: ${cause}`, place);
   }
 }
 
