@@ -124,7 +124,7 @@ function divergence(facts: KernelFacts): Observation | undefined {
     evidence: sentences(
       `An instruction has ${formatNumber(laneEfficiency * WARP_LANES)} of 32 lanes active on average.`,
       worst &&
-        `No instruction loses more than ${instructionName(listing, worst.row)}, which runs with ${formatNumber(listing.lanes[worst.row] / listing.executions[worst.row])}${inLaunch(facts, launch)}.`,
+        `No instruction loses more than ${instructionName(listing, worst.row)}, which averages ${formatNumber(listing.lanes[worst.row] / listing.executions[worst.row])}${inLaunch(facts, launch)}.`,
     ),
     advice: 'Give the lanes of a warp like work: sort or compact the items, or share one long item among the lanes.',
     pc: worst && listing.pc[worst.row],
