@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { isKnownOpcode } from '../../src-shared/opcodes';
 import { probeFiles } from './opcode-probe';
-import { executeBody, executeFiles } from './support';
+import { executeBody, executeFiles, kernelText, launchText } from './support';
 
 /** Without the four instructions of the test kernel's own start. */
 async function recordsOf(body, options) {
@@ -46,8 +46,52 @@ test('a counted loop is unrolled, and every turn keeps its own address', async (
   const records = await recordsOf(body(''));
   const addresses = records.filter(({ opcode }) => opcode === 'LDG.E').map((record) => record.addresses[0] % 256);
   expect(addresses).toEqual([0, 4, 8, 12, 16, 20]);
-  expect(records.filter(({ opcode }) => opcode === 'BRA').map(({ mask }) => mask)).toEqual([-1, -1, 0]);
+  expect(records.filter(({ opcode }) => opcode === 'BRA').map(({ mask }) => mask)).toEqual([-1, 0]);
   expect((await opcodesOf(body('.pragma "nounroll";'))).match(/BRA/g)).toHaveLength(6);
+});
+
+test('the turns of an unrolled loop share an address that moves by a constant', async () => {
+  const opcodes =
+    await opcodesOf(`mov.u32 %r1, 0; mov.u32 %r2, 0; A: mul.wide.u32 %rd2, %r1, 4; add.s64 %rd3, %rd1, %rd2;
+    ld.global.u32 %r3, [%rd3]; xor.b32 %r2, %r2, %r3; add.s32 %r1, %r1, 1; setp.lt.s32 %p1, %r1, 4; @%p1 bra A;
+    st.global.u32 [%rd0], %r2;`);
+  expect(opcodes.match(/IMAD.WIDE|LDG/g)).toEqual(['IMAD.WIDE', 'LDG', 'LDG', 'LDG', 'LDG']);
+});
+
+test("a divisor's reciprocal is worked out once, before the loop", async () => {
+  const opcodes =
+    await opcodesOf(`add.u32 %r4, %r0, 1; mov.u32 %r1, 9; A: div.u32 %r2, %r1, %r4; st.global.u32 [%rd1], %r2;
+    add.s32 %r1, %r1, 1; setp.lt.s32 %p1, %r1, 11; @%p1 bra A;`);
+  expect(opcodes.match(/MUFU|STG/g)).toEqual(['MUFU', 'STG', 'STG']);
+});
+
+test('one arm of a long if and else jumps over the other', async () => {
+  const arm = 'st.global.u32 [%rd1], 1;'.repeat(9);
+  const body = `setp.lt.u32 %p1, %r0, 4; @%p1 bra A; ${arm} bra B; A: ${arm} B: st.global.u32 [%rd1], 2;`;
+  expect((await opcodesOf(body)).match(/BRA/g)).toHaveLength(2);
+});
+
+test('sums are shared between the integer pipe and the multiplier', async () => {
+  const sums = [1, 2, 3, 4].map((at) => `add.u32 %r${at}, %r0, ${at};`).join('');
+  const opcodes = await opcodesOf(`${sums} st.global.v4.u32 [%rd0], {%r1, %r2, %r3, %r4};`);
+  expect(new Set(opcodes.match(/IADD3|IMAD.IADD/g)).size).toBe(2);
+});
+
+test.each([
+  [255, 32, 'LDG STG'],
+  [255, undefined, 'LDG STG'],
+  [32, 32, 'LDG LDL STG STL'],
+  [32, undefined, 'LDG LDL STG STL'],
+])('60 live values spill only at a limit: .maxnreg %i, registers %s', async (limit, registers, expected) => {
+  const each = (text) => Array.from({ length: 60 }, (_, at) => text.replaceAll('#', at)).join('');
+  const body = `${each('ld.global.f32 %f#, [%rd0+4*#];')} bar.sync 0; ${each('st.global.f32 [%rd0+4*#], %f#;')}`;
+  const { run } = await executeFiles({
+    'k.ptx': kernelText(body).replace('data) {', `data) .maxnreg ${limit} {`),
+    'launch.json': launchText({ launch: { registers } }),
+  });
+  const made = Object.keys(run.kernels[0].opcodes).sort().join();
+  expect(made.match(/(LD|ST)[GL]/g).join(' ')).toBe(expected);
+  expect(run.trace.kernels[0].header.registers).toBe(registers ?? Math.min(limit, 60 + 3));
 });
 
 test('results lead to their uses through registers, and guards through predicates', async () => {

@@ -58,9 +58,12 @@ export function kernelText(body, before = '') {
   return `${HEADER}${before} ${start}\n${body}\nret; }`;
 }
 
-export function executeBody(body, { before = '', launch = {}, file = {} } = {}) {
+export function launchText({ launch = {}, file = {} } = {}) {
   const buffers = [{ name: 'data', type: 'i32', count: 64, init: { kind: 'iota' } }];
   const launches = [{ kernel: 'k', grid: 1, block: 32, args: [{ buffer: 'data' }], ...launch }];
-  const text = JSON.stringify({ ptx: 'k.ptx', buffers, launches, ...file }, null, 1);
-  return executeFiles({ 'k.ptx': kernelText(body, before), 'launch.json': text });
+  return JSON.stringify({ ptx: 'k.ptx', buffers, launches, ...file }, null, 1);
+}
+
+export function executeBody(body, { before = '', ...rest } = {}) {
+  return executeFiles({ 'k.ptx': kernelText(body, before), 'launch.json': launchText(rest) });
 }

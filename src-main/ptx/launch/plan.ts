@@ -79,7 +79,7 @@ export async function planLaunches(
   const { launches, instructionLimit = DEFAULT_INSTRUCTION_LIMIT } = document.file;
   const kernels = kernelsOf(module);
   const packer = new ArgumentPacker(document, buffers, module.addressBytes);
-  const compiled = new Map<PtxFunction, CompiledKernel>();
+  const compiled = new Map<string, CompiledKernel>();
   const plans: PlannedLaunch[] = [];
   for (const [at, spec] of launches.entries()) {
     const fail = (key: string, reason: string): never => document.fail(['launches', at, key], reason);
@@ -87,13 +87,12 @@ export async function planLaunches(
     const signature = signatureOf(kernel, module.path, demangle);
     const parameters = packer.pack(spec.args, kernel, signature, ['launches', at, 'args']);
     const cluster = checkShape(spec, kernel, fail);
-    let code = compiled.get(kernel);
+    const budget = { stated: spec.registers || undefined, limit: registerLimit(kernel, spec) };
+    const key = `${kernel.name} ${budget.stated} ${budget.limit}`;
+    let code = compiled.get(key);
     if (!code) {
       const [program, source] = [compileKernel(kernel, device), await sourceLinesOf(kernel, module)];
-      compiled.set(
-        kernel,
-        (code = { program, source, lowering: lower(program, spec.registers || undefined, source.lineOf) }),
-      );
+      compiled.set(key, (code = { program, source, lowering: lower(program, budget, source.lineOf) }));
     }
     const { grid, block, sharedBytes: dynamicSharedBytes = 0 } = spec;
     const sharedBytes = code.program.staticSharedEnd - SHARED_START + dynamicSharedBytes;
@@ -107,7 +106,7 @@ export async function planLaunches(
       grid,
       block,
       sharedBytes,
-      registers: spec.registers || Math.min(code.lowering.registers, registerLimit(kernel, spec)),
+      registers: code.lowering.registers,
       architecture: module.architecture,
       stream: '0',
       sharedBase: genericAddress(SHARED_WINDOW),

@@ -2,7 +2,7 @@
 import { isClock } from '../machine/special-registers';
 import type { Value } from '../program/model';
 import { memoryOpcodeOf } from './memory-opcodes';
-import { inputsOf, type Node, opcodeOf, type Operation, type Temporaries } from './operation';
+import { countBy, inputsOf, type Node, opcodeOf, type Operation, type Temporaries } from './operation';
 import { DEFAULT_RECIPE, RECIPES } from './recipes';
 
 /** In the constant bank, on sm_90. The sizes of the block and the grid come first. */
@@ -133,9 +133,20 @@ function expand(operation: Operation, temporaries: Temporaries): Node[] {
   return nodes;
 }
 
+/** The doubles that do not fit in an instruction, which has room for an upper word alone. */
+function longConstantsOf({ step: { instruction } }: Operation): number[] {
+  const operands = instruction.modifiers.at(-1) === 'f64' ? instruction.operands : [];
+  const doubles = operands.flatMap((operand) => (operand.kind === 'float' ? operand.value : []));
+  return doubles.filter((value) => new Int32Array(Float64Array.of(value).buffer)[0] !== 0);
+}
+
 export function expandAll(block: Operation[], temporaries: Temporaries): Node[] {
   const nodes: Node[] = [];
+  const uses = countBy(block.flatMap(longConstantsOf));
   for (const operation of block) {
+    // One that is used again stays in registers.
+    for (const constant of longConstantsOf(operation))
+      if (uses.get(constant) === 1) nodes.push(node(operation, 'UMOV', [], []), node(operation, 'UMOV', [], []));
     const product =
       opcodeOf(operation).startsWith('wgmma.commit') && nodes.findLast(({ opcode }) => opcode.includes('GMMA'));
     if (product) product.commits = true;

@@ -18,10 +18,12 @@ const LOGIC = /^(and|or|xor|not)\.b(16|32)$/;
 const FUSIONS: Fusion[] = [
   { producer: /^mul\.wide\.[bsu]32$/, consumer: /^add\.[bsu]64$/, recipe: 'IMAD.WIDE', maxReads: 4, repeats: true },
   { producer: /^shl\.b64$/, consumer: /^add\.[bsu]64$/, recipe: 'LEA/LEA.HI.X', maxReads: 4, repeats: true },
-  { producer: /^mul\.lo\.[bsu]32$/, consumer: /^(add|sub)\.[bsu]32$/, recipe: 'IMAD', maxReads: 3 },
+  { producer: /^cvt\.s64\.s32$/, consumer: /^add\.[bsu]64$/, recipe: 'IADD3/LEA.HI.X', maxReads: 3, repeats: true },
+  { producer: /^mul\.(lo\.[bsu]32|wide\.[su]16)$/, consumer: /^(add|sub)\.[bsu]32$/, recipe: 'IMAD', maxReads: 3 },
   { producer: /^shl\.b32$/, consumer: /^add\.[bsu]32$/, recipe: 'LEA', maxReads: 2, repeats: true },
   { producer: /^shr\.[bsu]32$/, consumer: /^add\.[bsu]32$/, recipe: 'LEA.HI', maxReads: 2 },
   { producer: /^(add|sub|neg)\.[bsu]32$/, consumer: /^(add|sub)\.[bsu]32$/, recipe: 'IADD3', maxReads: 3 },
+  { producer: /^add\.[su]32$/, consumer: /^(min|max)\.[su]32$/, recipe: 'VIADDMNMX', maxReads: 3 },
   { producer: LOGIC, consumer: LOGIC, recipe: 'LOP3.LUT', maxReads: 3 },
   { producer: /^and\.b32$/, consumer: /^setp\.(eq|ne)\.[bsu]32$/, recipe: 'LOP3.LUT', maxReads: 2 },
   { producer: /^setp\.\w+\.[bsuf](16|32)$/, consumer: /^(and|or|xor)\.pred$/, maxReads: 3 },

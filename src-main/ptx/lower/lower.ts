@@ -1,15 +1,19 @@
 /** Makes of a compiled program the code that the card would run, as far as timing can tell. */
 import type { StaticInstruction } from '../../trace/model';
-import type { Emission, Program, Routine, Value } from '../program/model';
+import type { Emission, Program, Routine, Segment, Value } from '../program/model';
 import type { Instruction } from '../syntax/tree';
+import { alignUp } from '../syntax/types';
+import { balancePipes } from './balance';
 import { reconvergences, varyingValues } from './divergence';
 import { expandAll } from './expand';
 import { coalesceMoves, propagateCopies, removeUnused } from './fold';
 import { fuse } from './fuse';
 import { type Node, type Operation, operationsOf, Temporaries } from './operation';
-import { allocate, type CodeBlock, lifetimesOf } from './registers';
-import { loadStackPointer, markReconvergence, saveAcrossRecursion } from './scaffolding';
+import { shareReciprocals } from './reciprocals';
+import { allocate, type CodeBlock, lifetimesOf, registersNeeded } from './registers';
+import { addJumps, loadStackPointer, markReconvergence, saveAcrossRecursion } from './scaffolding';
 import { schedule } from './schedule';
+import { spill } from './spill';
 import { isUnrolled, renameResults, unroll, UNROLLED_TURNS } from './unroll';
 import { vectoriseSharedLoads } from './vectorise';
 
@@ -18,47 +22,66 @@ const INSTRUCTION_BYTES = 16;
 const USUAL_REGISTERS = 32;
 /** The stack pointer and those that the hardware keeps. */
 const RESERVED_REGISTERS = 3;
+/** Of the values that last through a loop, about this many are in uniform registers on the card. */
+const UNIFORM_COUNTERS = 1;
 const LEAST_SPARE_REGISTERS = 12;
+/** Room for moving loads up. */
+const SLACK_REGISTERS = 4;
+/** Registers are handed out in steps of this many, so the compiler uses up the last step. */
+const REGISTER_STEP = 8;
 
 export interface Lowering {
   /** The static table of the trace. Each segment's emissions index it. */
   instructions: StaticInstruction[];
-  /** An estimate, for each thread. */
+  /** For each thread: as stated, or else an estimate. */
   registers: number;
 }
 
-function simplified(routine: Routine, program: Program): Operation[][] {
+/** A routine in SASS, before it is scheduled. */
+interface Code {
+  routine: Routine;
+  blocks: CodeBlock[];
+  joins: Map<Segment, Segment>;
+}
+
+export interface RegisterBudget {
+  /** The count that the launch states, if it does. */
+  stated: number | undefined;
+  /** The most that the kernel's bounds and its block allow. */
+  limit: number;
+}
+
+function simplified(routine: Routine, program: Program, temporaries: Temporaries): Operation[][] {
   let bodies = routine.segments.map(operationsOf);
   vectoriseSharedLoads(bodies, routine, program);
   propagateCopies(bodies);
+  bodies = shareReciprocals(bodies, temporaries);
   bodies = removeUnused(bodies);
   fuse(bodies);
   coalesceMoves(bodies);
   return removeUnused(bodies);
 }
 
-function codeOf(routine: Routine, program: Program, registers: number): CodeBlock[] {
-  const temporaries = new Temporaries();
-  const bodies = simplified(routine, program);
+function codeOf(routine: Routine, program: Program, temporaries: Temporaries): Code {
+  const bodies = simplified(routine, program, temporaries);
   const varying = varyingValues(bodies);
   const joins = reconvergences(routine.segments, bodies, varying);
   for (const operation of bodies.flat())
     operation.isUniform = operation.transfers[0]?.base.every((value) => !varying.has(value));
   const blocks = bodies.flatMap((body, at) => {
     const segment = routine.segments[at];
-    const versions = isUnrolled(segment, body) ? [unroll(segment, body, temporaries), body] : [body];
+    const unrolled = (isUnrolled(segment, body) ? UNROLLED_TURNS : []).map((turns) => {
+      return { segment, turns, nodes: expandAll(unroll(segment, body, turns, temporaries), temporaries) };
+    });
     renameResults(body, temporaries);
-    return versions.map((version) => ({
-      segment,
-      nodes: expandAll(version, temporaries),
-      isUnrolled: version !== body,
-    }));
+    return [...unrolled, { segment, turns: 1, nodes: expandAll(body, temporaries) }];
   });
-  scheduleBlocks(blocks, registers);
-  markReconvergence(blocks, joins);
-  if (routine === program.kernel) loadStackPointer(blocks);
-  else saveAcrossRecursion(blocks, routine, temporaries);
-  return blocks;
+  return { routine, blocks, joins };
+}
+
+function registersFor(codes: Code[]): number {
+  const needs = codes.map(({ blocks }) => registersNeeded(blocks));
+  return Math.max(USUAL_REGISTERS, alignUp(Math.max(...needs) + RESERVED_REGISTERS + SLACK_REGISTERS, REGISTER_STEP));
 }
 
 function scheduleBlocks(blocks: CodeBlock[], registers: number): void {
@@ -71,7 +94,7 @@ function scheduleBlocks(blocks: CodeBlock[], registers: number): void {
     position += block.nodes.length;
     if (block.nodes.length <= 2) continue;
     const taken = lasting.filter(([, { start, end }]) => start <= middle && end >= middle).length;
-    block.nodes = schedule(block.nodes, Math.max(registers - taken, LEAST_SPARE_REGISTERS), isLocal);
+    block.nodes = schedule(block.nodes, Math.max(registers - taken + UNIFORM_COUNTERS, LEAST_SPARE_REGISTERS), isLocal);
   }
 }
 
@@ -97,16 +120,30 @@ function emissionOf({ origin, transfer, stackOffset = -1, isByLeader = false }: 
   return { index, step: origin.maskIndex, slot: transfer?.slot ?? -1, stackOffset, isByLeader };
 }
 
-/** `registers` is the count that the launch states, if it does. `lineOf` gives the line that a listing shows. */
-export function lower(program: Program, registers: number | undefined, lineOf: (at: Instruction) => number): Lowering {
+/** `lineOf` gives the line that a listing shows. */
+export function lower(
+  program: Program,
+  { stated, limit }: RegisterBudget,
+  lineOf: (at: Instruction) => number,
+): Lowering {
   const instructions: StaticInstruction[] = [];
-  const usable = (registers ?? USUAL_REGISTERS) - RESERVED_REGISTERS;
+  const temporaries = new Temporaries();
+  const codes = [...program.routines.values()].map((routine) => codeOf(routine, program, temporaries));
+  const wanted = stated ?? Math.min(registersFor(codes), limit);
+  const usable = wanted - RESERVED_REGISTERS;
   let used = 0;
-  for (const routine of program.routines.values()) {
-    const blocks = codeOf(routine, program, usable);
+  for (const { routine, blocks, joins } of codes) {
+    // Below the limit, the compiler would have taken more registers and not spilt.
+    if (wanted >= limit) spill(blocks, usable, routine.frameBytes, temporaries);
+    scheduleBlocks(blocks, usable);
+    for (const { nodes } of blocks) balancePipes(nodes);
+    addJumps(blocks);
+    markReconvergence(blocks, joins);
+    if (routine === program.kernel) loadStackPointer(blocks);
+    else saveAcrossRecursion(blocks, routine, temporaries);
     const allocation = allocate(lifetimesOf(blocks), usable);
     used = Math.max(used, allocation.count);
-    for (const { segment, nodes, isUnrolled } of blocks) {
+    for (const { segment, nodes, turns } of blocks) {
       const emissions: Emission[] = [];
       for (const node of nodes) {
         const index = instructions.length;
@@ -114,9 +151,9 @@ export function lower(program: Program, registers: number | undefined, lineOf: (
         if (node.opcode === 'BAR') segment.barrierIndex = index;
         else emissions.push(emissionOf(node, index));
       }
-      if (isUnrolled) segment.unrolled = { turns: UNROLLED_TURNS, emissions };
+      if (turns > 1) segment.unrolled.push({ turns, emissions });
       else segment.emissions = emissions;
     }
   }
-  return { instructions, registers: used + RESERVED_REGISTERS };
+  return { instructions, registers: stated ?? Math.min(used + RESERVED_REGISTERS, wanted) };
 }

@@ -11,18 +11,20 @@ const I64 = '{b,s,u}64';
 const HALF = '{f16,f16x2,bf16,bf16x2}';
 /** The test that skips a slow path for special values. It ends a basic block, so nothing is moved across it. */
 const SKIP = '+BSSY +BRA +BSYNC';
-const RECIPROCAL_32 = 'I2F.U32.RP MUFU.RCP IADD3 F2I.U32.TRUNC IMAD.MOV IMAD IMAD.HI.U32';
-const QUOTIENT_32 = `${RECIPROCAL_32} IMAD.HI.U32 IMAD.MOV IMAD ISETP IADD3 ISETP IADD3 +IADD3 +ISETP +LOP3.LUT`;
+export const RECIPROCAL_32 = 'I2F.U32.RP MUFU.RCP IADD3 F2I.U32.TRUNC IMAD.MOV IMAD IMAD.HI.U32';
+export const QUOTIENT_32 = 'IMAD.HI.U32 IMAD.MOV IMAD ISETP IADD3 ISETP IADD3 +IADD3 SEL';
+export const SIGNED_QUOTIENT_32 = `IABS ${QUOTIENT_32} +LOP3.LUT +ISETP IADD3`;
 
 const INTEGER = {
   [`{add,addc,sub,subc,neg}.*.${I64}`]: 'IADD3/IADD3.X',
   [`{mul,mad,madc,mul24,mad24}.*.${I32}`]: 'IMAD',
   '{mul,mad}.wide.*': 'IMAD.WIDE',
+  '{mul,mad}.wide.{s,u}16': 'IMAD',
   [`{mul,mad}.hi.*.${I32}`]: 'IMAD.HI',
-  [`{mul,mad,madc}.*.${I64}`]: 'IMAD IMAD IMAD.WIDE.U32 IADD3',
+  [`{mul,mad,madc}.*.${I64}`]: 'IMAD +IMAD IMAD.WIDE.U32 +IADD3',
   [`{mul,mad}.hi.*.${I64}`]: 'IMAD.WIDE.U32*3 +IMAD.WIDE.U32 +MOV*2 IADD3 IMAD.WIDE.U32',
-  '{div,rem}.*.u{16,32}': QUOTIENT_32,
-  '{div,rem}.*.s{16,32}': `IABS ${QUOTIENT_32} +IABS*2 +LOP3.LUT +ISETP IADD3`,
+  '{div,rem}.*.u{16,32}': `${RECIPROCAL_32} ${QUOTIENT_32} +ISETP`,
+  '{div,rem}.*.s{16,32}': `${RECIPROCAL_32} ${SIGNED_QUOTIENT_32} +IABS*2 +ISETP`,
   [`{div,rem}.*.${I64}`]: `I2F.U64.RP MUFU.RCP IADD3 F2I.U64.TRUNC IMAD.WIDE.U32*12 IADD3*14 SEL*4 +IMAD*18 +ISETP*8 +SEL*6 ${SKIP}`,
   [`abs.*.${I32}`]: 'IABS',
   [`{min,max}.*.${I32}`]: 'VIMNMX',

@@ -3,11 +3,12 @@ import { REGISTERS } from '../../trace/model';
 import type { Segment, Value } from '../program/model';
 import type { Node } from './operation';
 
-/** The instructions of a segment. An unrolled loop has two such blocks. */
+/** The instructions of a segment. An unrolled loop has several such blocks. */
 export interface CodeBlock {
   segment: Segment;
   nodes: Node[];
-  isUnrolled: boolean;
+  /** How many turns of the loop it stands for. */
+  turns: number;
 }
 
 export interface Lifetime {
@@ -99,4 +100,9 @@ export function allocate(lifetimes: Map<Value, Lifetime>, wanted: number): Alloc
   for (const [value, lifetime] of lifetimes)
     registers.set(value, (value < 0 ? predicates : lifetime.isUniform ? uniform : general).take(lifetime));
   return { registers, count: general.used };
+}
+
+/** The general registers that the code needs in the PTX's own order. Unrolling needs none: it uses those that are spare. */
+export function registersNeeded(blocks: CodeBlock[]): number {
+  return allocate(lifetimesOf(blocks.filter(({ turns }) => turns === 1)), 0).count;
 }

@@ -22,12 +22,18 @@ function added(opcode: string, origin: Operation, rest: Partial<Node> = {}): Nod
 /** A loop's marker is set before the loop, and so costs nothing worth recording. */
 export function markReconvergence(blocks: CodeBlock[], joins: Map<Segment, Segment>): void {
   const branches = new Set(joins.values());
-  for (const { segment, nodes, isUnrolled } of blocks) {
-    if (isUnrolled) continue;
+  for (const { segment, nodes, turns } of blocks) {
+    if (turns > 1) continue;
     const isInOwnLoop = segment.successors.includes(segment);
     if (branches.has(segment) && !isInOwnLoop) nodes.splice(-1, 0, added('BSSY', anchorOf(segment, 'last')));
     if (joins.has(segment) && !isInOwnLoop) nodes.unshift(added('BSYNC', anchorOf(segment, 'first')));
   }
+}
+
+/** Only one segment can lie just before another, so any other that leads there ends in a jump. */
+export function addJumps(blocks: CodeBlock[]): void {
+  for (const { segment, nodes } of blocks)
+    if (!segment.control && segment.next.rank !== segment.rank + 1) nodes.push(added('BRA', anchorOf(segment, 'last')));
 }
 
 export function loadStackPointer([{ segment, nodes }]: CodeBlock[]): void {

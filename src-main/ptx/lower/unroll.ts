@@ -3,8 +3,9 @@ import type { Segment, Value } from '../program/model';
 import { removeUnused } from './fold';
 import { opcodeOf, type Operation, renameInputs, type Temporaries } from './operation';
 
-export const UNROLLED_TURNS = 4;
-const MAX_BODY_OPERATIONS = 40;
+/** The most turns at a time, and then what takes the turns that are left over. */
+export const UNROLLED_TURNS = [4, 2];
+const MAX_BODY_OPERATIONS = 64;
 const TOO_LONG_TO_UNROLL = /^(div|rem|sqrt|rcp\.r|call|atom|ld\.volatile|w?mma|wgmma)/;
 
 /** `i += constant` */
@@ -45,11 +46,25 @@ export function renameResults(block: Operation[], temporaries: Temporaries): voi
   }
 }
 
+/** The operations that give an address which moves by a constant in each turn. */
+function steadyAddresses(body: Operation[]): Set<Operation> {
+  const changing = new Set(body.filter((operation) => !isCounter(operation)).flatMap(({ writes }) => writes));
+  const steady = new Set<Operation>();
+  for (const operation of body) {
+    if (!/^add\.[su]64$/.test(opcodeOf(operation)) || isCounter(operation)) continue;
+    const isScaled = operation.absorbed.some(({ usage }) => usage.reads.length > 1);
+    if (!isScaled && !operation.reads.some((value) => changing.has(value))) steady.add(operation);
+  }
+  return steady;
+}
+
 /** Counters step once and the loop branches once, as the earlier turns use constant offsets. */
-export function unroll(segment: Segment, body: Operation[], temporaries: Temporaries): Operation[] {
-  const turns = Array.from({ length: UNROLLED_TURNS }, (_, turn) =>
+export function unroll(segment: Segment, body: Operation[], count: number, temporaries: Temporaries): Operation[] {
+  const addresses = steadyAddresses(body);
+  const turns = Array.from({ length: count }, (_, turn) =>
     body
-      .filter((operation) => turn === UNROLLED_TURNS - 1 || !(isCounter(operation) || operation.step.control))
+      .filter((operation) => turn === count - 1 || !(isCounter(operation) || operation.step.control))
+      .filter((operation) => turn === 0 || !addresses.has(operation))
       .map((operation) => ({
         ...operation,
         maskIndex: operation.maskIndex + turn * segment.steps.length,

@@ -58,11 +58,8 @@ export class Recorder {
   /** Records a whole segment. `repeats` says that the same lanes are about to run it again. */
   end(writer: WarpWriter, segment: Segment, repeats: boolean): void {
     const { unrolled } = segment;
-    if (!unrolled) return this.emit(writer, segment.emissions, 0, 0);
-    if (++this.turns === unrolled.turns) {
-      this.turns = 0;
-      this.emit(writer, unrolled.emissions, 0, 0);
-    } else if (!repeats) this.flushTurns(writer, segment);
+    if (unrolled.length === 0) this.emit(writer, segment.emissions, 0, 0);
+    else if (++this.turns === unrolled[0].turns || !repeats) this.flushTurns(writer, segment);
   }
 
   /** Records the steps from `from` up to `to`, of a segment that could not be run in one go. */
@@ -85,8 +82,12 @@ export class Recorder {
     writer.add(variant, mask);
   }
 
-  private flushTurns(writer: WarpWriter, { emissions, steps, slotCount }: Segment): void {
-    for (let turn = 0; turn < this.turns; turn++) this.emit(writer, emissions, turn * steps.length, turn * slotCount);
+  private flushTurns(writer: WarpWriter, { unrolled, emissions, steps, slotCount }: Segment): void {
+    for (let turn = 0; turn < this.turns;) {
+      const several = unrolled.find(({ turns }) => turn + turns <= this.turns);
+      this.emit(writer, several?.emissions ?? emissions, turn * steps.length, turn * slotCount);
+      turn += several?.turns ?? 1;
+    }
     this.turns = 0;
   }
 

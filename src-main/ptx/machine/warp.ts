@@ -158,7 +158,7 @@ export class Warp {
     this.executed += at - from;
     if (at < steps.length) return false;
     const { control } = segment;
-    const repeats = mayRepeat && active === mask && segment.unrolled !== undefined && this.poll === 0;
+    const repeats = mayRepeat && active === mask && segment.unrolled.length > 0 && this.poll === 0;
     if (from === 0) recorder.end(writer, segment, repeats);
     path.step = repeats ? 0 : at;
     if (!repeats) this.leave(path, active === 0 ? undefined : control, active);

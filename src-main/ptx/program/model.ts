@@ -98,8 +98,8 @@ export class Segment {
   loopRank = 0;
   slotCount = 0;
   emissions: Emission[] = [];
-  /** A loop that the card's compiler would unroll has a second schedule, for this many turns at a time. */
-  unrolled: { turns: number; emissions: Emission[] } | undefined = undefined;
+  /** A loop that the card's compiler would unroll has further schedules, for so many turns at a time. Longest first. */
+  unrolled: { turns: number; emissions: Emission[] }[] = [];
   /** The static index of its barrier, which is recorded once for a warp however many paths arrive. */
   barrierIndex = -1;
 
