@@ -35,8 +35,13 @@ export function ChartView({ chart, onClick }: Props): ReactElement {
       instance.current.on('click', (event) => click(event));
     }
     const view = instance.current;
-    if (view.getWidth() !== size.width || view.getHeight() !== size.height) view.resize(size);
-    if (drawn.current?.drawing !== drawing) view.setOption(drawing.option, { notMerge: true });
+    const isNew = drawn.current?.drawing !== drawing;
+    if (view.getWidth() !== size.width || view.getHeight() !== size.height) {
+      // Resizing draws what is there once more.
+      if (isNew) view.clear();
+      view.resize(size);
+    }
+    if (isNew) view.setOption(drawing.option, { notMerge: true });
     drawn.current = { drawing, height };
   }, [inView, drawing, widthPx, height]);
   useEffect(() => () => instance.current?.dispose(), []);

@@ -48,7 +48,7 @@ export function Delta({ baseline, value, kind }: { baseline: Known; value: Known
       data-verdict={delta?.verdict}
       title={delta && `Against the baseline's ${formatValue(baseline, kind.unit)}${verdict}`}
     >
-      {delta && `${delta.text} ${VERDICT_MARKS[delta.verdict]}`}
+      {delta && `${baseline === 0 && value && kind.unit !== 'fraction' ? 'from 0' : delta.text} ${VERDICT_MARKS[delta.verdict]}`}
     </span>
   );
 }

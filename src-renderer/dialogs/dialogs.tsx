@@ -30,7 +30,7 @@ export function Dialogs(): ReactElement | undefined {
     case 'sweep':
       return <SweepDialog />;
     case 'search':
-      return <SearchDialog />;
+      return <SearchDialog dropped={dialog.paths} />;
     case 'samples':
       return (
         <Modal opened title="Samples" size={820} onClose={closeDialog}>

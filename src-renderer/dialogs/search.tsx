@@ -12,9 +12,9 @@ const OBJECTIVES: { value: Objective; label: string }[] = [
   { value: 'delay', label: 'Delay' },
 ];
 
-export function SearchDialog(): ReactElement {
+export function SearchDialog({ dropped = [] }: { dropped?: string[] }): ReactElement {
   const { data: samples = [] } = useCall('listSamples');
-  const [paths, setPaths] = useState<string[]>([]);
+  const [paths, setPaths] = useState(dropped);
   const [isGiven, setGiven] = useState(false);
   const [objective, setObjective] = useState<Objective>('edp');
   const [budget, setBudget] = useState<string | number>('');

@@ -44,7 +44,7 @@ export function SimulateDialog({ run }: { run: RunSummary }): ReactElement {
 
   return (
     <FormDialog
-      title={`Simulate ${run.name}`}
+      title={`Simulate ${run.workload}`}
       submitLabel="Simulate"
       obstacle={machines.length === 0 ? 'Tick a GPU.' : obstacleIn(overrides)}
       footer={machines.length > 1 && `This makes ${machines.length} runs.`}

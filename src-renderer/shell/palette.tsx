@@ -51,6 +51,7 @@ export function Palette(): ReactElement {
       onQueryChange={setQuery}
       shortcut={null}
       scrollable
+      overlayProps={{ blur: 0 }}
       maxHeight={420}
       transitionProps={{ duration: 0 }}
       attributes={{ content: { 'aria-label': 'Command palette' } }}

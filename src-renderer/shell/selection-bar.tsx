@@ -9,7 +9,7 @@ import { RunMenuItems } from './run-menu';
 
 /** About two lines of chips. Each takes the room of some letters besides its name. */
 const ROOM = { letters: 150, perChip: 8 };
-const MOST_WHOLE_NAMES = 3;
+const MOST_WHOLE_NAMES = 2;
 const MOST_ALWAYS_SHOWN = 6;
 
 /** The ticked runs: the key to every colour in the view below. */

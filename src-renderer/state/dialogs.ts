@@ -6,7 +6,8 @@ export type Dialog =
   | { kind: 'simulate' | 'whatIf' | 'editRun'; run: RunSummary }
   | { kind: 'pasteLog'; text: string }
   | { kind: 'launch'; ptxPath: string; template: LaunchTemplate }
-  | { kind: 'sweep' | 'search' | 'samples' };
+  | { kind: 'search'; paths?: string[] }
+  | { kind: 'sweep' | 'samples' };
 
 /** The first is open, and the others wait: several PTX files may be dropped at once. */
 export const dialogs = new Store<Dialog[]>([]);

@@ -4,7 +4,7 @@ import type { Events, WindowJobType } from '../../src-shared/ipc';
 import type { JobRequest, JobResult } from '../../src-shared/job-requests';
 import type { Progress } from '../../src-shared/jobs';
 import { call } from '../api';
-import { notifyError } from './notify';
+import { notifyError, type Offer } from './notify';
 import { Store } from './store';
 
 export interface RunningJob {
@@ -21,6 +21,9 @@ export interface RunningJob {
 
 export const jobs = new Store<RunningJob[]>([]);
 
+/** How far the job that fills a panel has come. Such jobs run one at a time. */
+export const queryFraction = new Store(0);
+
 /** Ids stay unique across a reload of the page, which jobs outlive. */
 let lastJobId = Date.now();
 
@@ -33,7 +36,7 @@ function change(id: number, changes: Partial<RunningJob>): void {
 
 export function receiveProgress({ jobId, progress }: Events['progress']): void {
   const job = jobs.get().find(({ id }) => id === jobId);
-  if (!job) return;
+  if (!job) return queryFraction.set(progress.fraction);
   const { fraction, step = '', best } = progress;
   const elapsedMs = performance.now() - job.startedMs;
   const isSettled = elapsedMs > (fraction < SETTLED.fraction ? SETTLED.regardlessMs : SETTLED.afterMs);
@@ -53,6 +56,7 @@ export function cancelJob(id: number): void {
 export async function runJob<Type extends WindowJobType>(
   title: string,
   typed: JobRequest<Type>,
+  offersOnFailure?: Offer[],
 ): Promise<JobResult<Type> | undefined> {
   const id = ++lastJobId;
   const request = typed as JobRequest<WindowJobType>;
@@ -60,7 +64,7 @@ export async function runJob<Type extends WindowJobType>(
   try {
     return ((await call('runJob', id, request)) ?? undefined) as JobResult<Type> | undefined;
   } catch (error) {
-    notifyError(`${title} failed`, error);
+    notifyError(`${title} failed`, error, offersOnFailure);
     return undefined;
   } finally {
     jobs.set(jobs.get().filter((job) => job.id !== id));
@@ -74,7 +78,7 @@ export async function queryJob<Type extends 'heatMap' | 'analyseMemory'>(
 ): Promise<JobResult<Type>> {
   const id = ++lastJobId;
   signal.addEventListener('abort', () => void call('cancelJob', id));
-  const result = await call('runJob', id, request as JobRequest<WindowJobType>);
+  const result = await call('runJob', id, request as JobRequest<WindowJobType>).finally(() => queryFraction.set(0));
   signal.throwIfAborted();
   return result as JobResult<Type>;
 }

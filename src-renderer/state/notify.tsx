@@ -1,42 +1,59 @@
-import { Button } from '@mantine/core';
+import { Button, Group } from '@mantine/core';
+import { randomId } from '@mantine/hooks';
 import { notifications } from '@mantine/notifications';
+import type { ReactElement } from 'react';
+
+export interface Offer {
+  label: string;
+  run(): unknown;
+}
 
 const BRIEF_MS = 2000;
-const WITH_ACTION_MS = 10_000;
+const WITH_OFFER_MS = 10_000;
 const MOST_LINES = 6;
 
-export function notifyDone(message: string, action?: { label: string; run(): unknown }): void {
-  const id = notifications.show({
-    autoClose: action ? WITH_ACTION_MS : BRIEF_MS,
-    role: 'status',
-    message: (
-      <span className="notice">
-        {message}
-        {action && (
-          <Button
-            variant="light"
-            size="compact-xs"
-            onClick={() => {
-              notifications.hide(id);
-              action.run();
-            }}
-          >
-            {action.label}
-          </Button>
-        )}
-      </span>
-    ),
-  });
+/** Taking an offer closes its notice. */
+function offerButtons(noticeId: string, offers: Offer[]): ReactElement[] {
+  return offers.map((offer) => (
+    <Button
+      key={offer.label}
+      variant="light"
+      size="compact-xs"
+      onClick={() => {
+        notifications.hide(noticeId);
+        offer.run();
+      }}
+    >
+      {offer.label}
+    </Button>
+  ));
+}
+
+export function notifyDone(text: string, offer?: Offer): void {
+  const id = randomId();
+  const message = (
+    <span className="notice">
+      {text}
+      {offer && offerButtons(id, [offer])}
+    </span>
+  );
+  notifications.show({ id, message, role: 'status', autoClose: offer ? WITH_OFFER_MS : BRIEF_MS });
 }
 
 /** It stays until it is dismissed. */
-export function notifyProblems(title: string, lines: string[], color: 'red' | 'yellow'): void {
+export function notifyProblems(title: string, lines: string[], color: 'red' | 'yellow', offers: Offer[] = []): void {
   if (lines.length === 0) return;
+  const id = randomId();
   const more = lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more`] : [];
-  const message = <span className="problems">{[...lines.slice(0, MOST_LINES), ...more].join('\n')}</span>;
-  notifications.show({ title, message, color, autoClose: false });
+  const message = (
+    <>
+      <span className="problems">{[...lines.slice(0, MOST_LINES), ...more].join('\n')}</span>
+      {offers.length > 0 && <Group gap={6} mt={6}>{offerButtons(id, offers)}</Group>}
+    </>
+  );
+  notifications.show({ id, title, message, color, autoClose: false });
 }
 
-export function notifyError(title: string, error: unknown): void {
-  notifyProblems(title, [error instanceof Error ? error.message : String(error)], 'red');
+export function notifyError(title: string, error: unknown, offers?: Offer[]): void {
+  notifyProblems(title, [error instanceof Error ? error.message : String(error)], 'red', offers);
 }

@@ -9,7 +9,7 @@ import type { SweepRequest } from '../../src-shared/sweep';
 import { call } from '../api';
 import { openDialog } from './dialogs';
 import { runJob } from './jobs';
-import { notifyDone, notifyProblems } from './notify';
+import { notifyDone, notifyProblems, type Offer } from './notify';
 import { currentRuns, runsWithIds } from './queries';
 import { refreshRuns } from './runs';
 import { activeRunId, baselineFirst, selectRuns, show, shown } from './shown';
@@ -56,10 +56,17 @@ async function showImport(result: ImportResult | undefined): Promise<void> {
   }
 }
 
+/** YAML that holds no results is likely to be the input of a search or a sweep. */
+function otherUsesOf(paths: string[]): Offer[] {
+  if (!paths.some((path) => /\.ya?ml$/i.test(path))) return [];
+  const search = { label: 'Search mappings with it…', run: () => openDialog({ kind: 'search', paths }) };
+  return paths.length > 1 ? [search] : [search, { label: 'Run it as a sweep', run: () => sweep({ path: paths[0] }) }];
+}
+
 export async function openPaths(paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   const what = paths.length === 1 ? fileNameOf(paths[0]) : formatCount(paths.length, 'file');
-  await showImport(await runJob(`Opening ${what}`, { type: 'import', paths }));
+  await showImport(await runJob(`Opening ${what}`, { type: 'import', paths }, otherUsesOf(paths)));
 }
 
 export async function chooseAndOpen(kind: PathChoice['kind']): Promise<void> {

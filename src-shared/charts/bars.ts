@@ -78,9 +78,12 @@ function rowAxes({ theme, widthPx }: Canvas, categories: Category[]): ReturnType
 /** A row for each category, and in it a labelled bar for each series. */
 export function groupedBars(canvas: Canvas, bars: Bars): Drawing {
   const { categories, series, scale } = bars;
-  const barPx = series.length > 3 ? 11 : 15;
+  // Runs that share no kernel have one bar in each row, which then lies level with its name.
+  const isShared = categories.some((_, at) => series.filter(({ values }) => typeof values[at] === 'number').length > 1);
+  const barsPerRow = isShared ? series.length : 1;
+  const barPx = barsPerRow > 3 ? 11 : 15;
   return figure(canvas, {
-    heightPx: AXIS_HEIGHT_PX + categories.length * (series.length * (barPx + 2) + 14),
+    heightPx: AXIS_HEIGHT_PX + categories.length * (barsPerRow * (barPx + 2) + 14),
     legend: legendOf(bars),
     grid: { right: VALUE_LABEL_ROOM_PX },
     tooltip: barTooltip(bars, false),
@@ -91,7 +94,7 @@ export function groupedBars(canvas: Canvas, bars: Bars): Drawing {
       name: one.name,
       color: one.color,
       barWidth: barPx,
-      barGap: `${200 / barPx}%`,
+      barGap: isShared ? `${200 / barPx}%` : '-100%',
       itemStyle: { borderRadius: [0, 2, 2, 0] },
       label: {
         show: true,

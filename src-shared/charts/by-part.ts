@@ -74,7 +74,7 @@ export function byLayer({ runs, layers }: ChartSubject, key: MetricKey): Chart[]
     {
       id: chartId(key, 'by-layer'),
       title: `${METRICS[key].label} by layer`,
-      caption: METRICS[key].definition + (hasOutlier ? ' The scale is logarithmic.' : ''),
+      caption: `${key === 'cycles' ? 'Of the arithmetic or of the busiest level, whichever takes longer.' : METRICS[key].definition}${hasOutlier ? ' The scale is logarithmic.' : ''}`,
       wide: layers.length > 8,
       draw: (canvas) =>
         columns(canvas, {

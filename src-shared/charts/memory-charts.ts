@@ -60,7 +60,7 @@ function reuseCharts(subject: ChartSubject): Chart[] {
   const tickStep = Math.ceil(sizes.length / 5);
   const samplingRate = Math.min(...profiled.map(({ reuse }) => reuse.samplingRate));
   const sampled = samplingRate < 1 ? ` Estimated from ${formatPercent(samplingRate)} of the addresses.` : '';
-  return [
+  const charts: Chart[] = [
     {
       id: 'reuse-distance',
       title: 'Reuse distance',
@@ -101,6 +101,8 @@ function reuseCharts(subject: ChartSubject): Chart[] {
         }),
     },
   ];
+  // Where nothing is used twice, the curve is a single point.
+  return sizes.length > 1 ? charts : charts.slice(0, 1);
 }
 
 export function memoryCharts(subject: ChartSubject): Chart[] {

@@ -171,7 +171,7 @@ export function chartSubject(alignment: Alignment, options: SubjectOptions = {})
     launch,
     launchesPerPoint,
     correlation: correlate(alignment, scope),
-    normalised: normalised.rows.length > 1 && normalised.configurations.length > 1 ? normalised : undefined,
+    normalised: normalised.rows.length > 1 && normalised.geometricMeans.slice(1).some(Boolean) ? normalised : undefined,
     sweep: findSweep(runs, (position) => scope.totals[position]?.metrics[metric]),
   };
 }

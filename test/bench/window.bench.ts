@@ -100,7 +100,10 @@ test('the window on 1,000 runs, one of 20,000 launches and one of 40 million ins
     await time('  focus on a kernel', ui.panel('Kernels').locator('.link').first());
     await time('  tick a second run', ui.run('short').locator('.tick'));
     await time('select 40 million instructions', ui.run('deep'));
+    await time('  view Instructions', tab('Instructions'));
     await time('  view Memory, reading the trace twice', tab('Memory'));
+    await time('  view Timing', tab('Timing'));
+    await time('  view Memory again', tab('Memory'));
     for (let step = 1; step <= 8; step++) await time(`  zoom ×${4 ** step}`, ui.button('Zoom in'));
 
     writeFile(folder, 'spin.ptx', ENDLESS_PTX);

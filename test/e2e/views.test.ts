@@ -100,9 +100,10 @@ test('a chart saves as SVG and as PNG', async () => {
   expect(readFileSync(join(ui.folder, 'stalls.svg'), 'utf8')).toContain('Global memory');
 });
 
-test('Energy shows a search that was started in its dialog', async () => {
-  await ui.choose(writeFile(ui.folder, 'arch.yaml', ACCELERATOR), writeFile(ui.folder, 'gemm.yaml', matrixProduct(32)));
-  await ui.clickMenu('searchMappings');
+test('Energy shows a search of a dropped architecture and a chosen layer', async () => {
+  await ui.drop(writeFile(ui.folder, 'arch.yaml', ACCELERATOR));
+  await ui.button('Search mappings with it…').click();
+  await ui.choose(writeFile(ui.folder, 'gemm.yaml', matrixProduct(32)));
   await ui.button('Choose files…').click();
   await ui.button('Remove gemm.yaml').waitFor();
   await ui.button('Search').click();

@@ -15,6 +15,7 @@ import { TablePanel } from '../../components/table-panel';
 import { type RunLabel, RunSelect } from '../../components/values';
 import { markedInstruction } from '../../state/shown';
 import { useStore } from '../../state/store';
+import { fileNameOf } from '../../state/work';
 import { useChartTheme } from '../../theme';
 import { HotSpots } from './hot-spots';
 import {
@@ -81,7 +82,7 @@ function placeColumns(listing: Listing, source: LaunchDetails['source'], bySourc
     value: lineOf,
     cell: (row) => <span title={sourceOf(row)}>{lineOf(row)}</span>,
   };
-  if (bySource) return [line, codeColumn(source?.file ?? 'Source', sourceOf, 280)];
+  if (bySource) return [line, codeColumn(fileNameOf(source?.file ?? 'Source'), sourceOf, 280)];
   return [
     {
       header: 'PC',

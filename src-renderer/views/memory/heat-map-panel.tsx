@@ -5,9 +5,10 @@ import { HEAT_MAP_FRAME, heatMapChart } from '../../../src-shared/charts/heat-ma
 import type { MemoryAnalysisRequest } from '../../../src-shared/memory-analysis';
 import { SaveChartMenu } from '../../components/chart-panel';
 import { ChartView } from '../../components/chart-view';
-import { IconButton, Panel, Pending } from '../../components/panel';
+import { IconButton, Panel } from '../../components/panel';
 import { queryJob } from '../../state/jobs';
 import { showInstruction } from '../../state/shown';
+import { TracePending } from './trace-pending';
 import { around, type Region, towardsData, type Viewport, zoomTo } from './zoom';
 import { ZoomSurface } from './zoom-surface';
 
@@ -43,7 +44,7 @@ export function HeatMapPanel({ request, of, actions, onReady }: Props): ReactEle
     return (
       <Panel title={title} wide actions={actions}>
         <div style={{ height: HEAT_MAP_FRAME.heightPx }}>
-          <Pending doing="Reading the trace" error={error} />
+          <TracePending doing="Reading the trace" error={error} />
         </div>
       </Panel>
     );

@@ -8,12 +8,13 @@ import { ChartPanels, useCharts } from '../../components/chart-panel';
 import { DetailTables } from '../../components/detail-tables';
 import { useLaunchDetails } from '../../components/launch-details';
 import { NoData } from '../../components/no-data';
-import { Panel, Pending } from '../../components/panel';
+import { Panel } from '../../components/panel';
 import { RunSelect } from '../../components/values';
 import { queryJob } from '../../state/jobs';
 import type { ViewProps } from '../../state/queries';
 import { HeatMapPanel } from './heat-map-panel';
 import { AccessPatterns, WorstInstructions } from './memory-tables';
+import { TracePending } from './trace-pending';
 
 const MOST_TRACES = 6;
 
@@ -100,7 +101,7 @@ export function MemoryView(props: ViewProps): ReactElement {
       <ChartPanels charts={charts} />
       {hasHeatMap && analyses.includes(undefined) && (
         <Panel title="Reuse and access patterns" wide>
-          <Pending doing="Following every access" error={error} />
+          <TracePending doing="Following every access" error={error} />
         </Panel>
       )}
       {subject.launch && details && (

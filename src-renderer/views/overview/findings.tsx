@@ -65,6 +65,13 @@ function FindingItem({ finding, runs }: { finding: Finding; runs: RunLabel[] }):
   );
 }
 
+/** The first of each kind, so that many runs' differences do not hide what is wrong with all of them. */
+function firstShown(findings: Finding[]): Finding[] {
+  const leaders = [...Map.groupBy(findings, ({ kind }) => kind).values()].map(([first]) => first);
+  const chosen = [...new Set([...leaders, ...findings])].slice(0, FIRST_SHOWN);
+  return findings.filter((finding) => chosen.includes(finding));
+}
+
 export function Findings({ analysis: { findings }, subject: { runs } }: ViewProps): ReactElement | null {
   const [showsAll, setShowsAll] = useState(false);
   if (findings.length === 0) return null;
@@ -76,7 +83,7 @@ export function Findings({ analysis: { findings }, subject: { runs } }: ViewProp
   return (
     <Panel title="Findings" wide actions={more}>
       <ul className="findings">
-        {findings.slice(0, showsAll ? undefined : FIRST_SHOWN).map((finding, at) => (
+        {(showsAll ? findings : firstShown(findings)).map((finding, at) => (
           <FindingItem key={at} finding={finding} runs={runs} />
         ))}
       </ul>

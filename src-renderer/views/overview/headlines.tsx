@@ -29,7 +29,7 @@ export function Headlines({ runs }: { runs: SubjectRun[] }): ReactElement | null
   return (
     <div
       className="cards"
-      style={{ gridTemplateColumns: `repeat(${columnCount}, 1fr)` }}
+      style={{ gridTemplateColumns: `repeat(${columnCount}, minmax(min-content, 1fr))` }}
       data-single={runs.length === 1 || undefined}
     >
       {keys.map((key) => (
