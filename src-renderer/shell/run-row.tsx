@@ -6,6 +6,7 @@ import type { Shown } from '../../src-shared/ipc';
 import { METRICS } from '../../src-shared/metrics';
 import type { RunSummary } from '../../src-shared/run';
 import { leadingMetric, withoutWorkload } from '../../src-shared/selection/alignment';
+import { preloadRun } from '../state/queries';
 import { runColor } from '../theme';
 import type { RunRow } from './run-rows';
 
@@ -73,6 +74,7 @@ export function RunRowView(props: Props): ReactElement {
       aria-checked={isTicked || (tickedCount > 0 && 'mixed')}
       data-cursor={hasCursor || undefined}
       style={{ top: place.start, height: place.size }}
+      onMouseEnter={() => !row.isHeading && preloadRun(row.runs[0])}
       onMouseDown={onPoint}
       onClick={onClick}
     >

@@ -27,6 +27,14 @@ export function useCall<Name extends CallName>(
   return useQuery(callQuery(name, ...args));
 }
 
+/** Runs of fewer launches load at once. */
+const LAUNCHES_WORTH_PRELOADING = 2000;
+
+/** Has the main process load and fold a long run while the pointer is still on its way to the click. */
+export function preloadRun({ id, kernelCount }: RunSummary): void {
+  if (kernelCount >= LAUNCHES_WORTH_PRELOADING) void queryClient.prefetchQuery(callQuery('analysis', [id]));
+}
+
 const NO_RUNS: RunSummary[] = [];
 
 export function currentRuns(): RunSummary[] {

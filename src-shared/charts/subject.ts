@@ -7,7 +7,7 @@ import type { BlockSpans, KernelDetails, Timeline } from '../kernel';
 import type { ReuseProfile } from '../memory-analysis';
 import type { MetricKey, Metrics } from '../metrics';
 import type { DevicePeaks, Run } from '../run';
-import { type Alignment, leadingMetric, runLabels, shortRunLabels } from '../selection/alignment';
+import { type Alignment, comparedMetric, leadingMetric, runLabels, shortRunLabels } from '../selection/alignment';
 import {
   type AlignedLaunch,
   detailedLaunch,
@@ -132,7 +132,7 @@ function correlate({ runs, groups }: Alignment, scope: Scope): ChartSubject['cor
 
 export function chartSubject(alignment: Alignment, options: SubjectOptions = {}): ChartSubject {
   const { runs } = alignment;
-  const { metric = leadingMetric(runs), colors = assignColors(runs.map((run) => run.id)), loadDetails } = options;
+  const { metric = comparedMetric(runs), colors = assignColors(runs.map((run) => run.id)), loadDetails } = options;
   const scope = options.scope ?? scopeOf(alignment);
   const launch = detailedLaunch(alignment, scope);
   const [labels, shortLabels] = [runLabels(runs), shortRunLabels(runs)];

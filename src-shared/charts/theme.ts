@@ -39,6 +39,8 @@ export const DARK_THEME: ChartTheme = {
 };
 
 export const RUN_COLOR_COUNT = LIGHT_THEME.runs.length;
+/** The others are used only while these are all on the screen. */
+const SAFE_COLOR_COUNT = 6;
 
 /** Each run's place in `ChartTheme.runs`, by its id. */
 export type ColorSlots = Record<number, number>;
@@ -53,8 +55,10 @@ export function assignColors(runIds: readonly number[], kept: ColorSlots = {}): 
   const taken = new Set(Object.values(slots));
   for (const id of runIds.filter((id) => !(id in slots)).toSorted((a, b) => a - b)) {
     if (taken.size === RUN_COLOR_COUNT) taken.clear();
-    let slot = (id - 1) % RUN_COLOR_COUNT;
-    while (taken.has(slot)) slot = (slot + 1) % RUN_COLOR_COUNT;
+    const preferred = [...LIGHT_THEME.runs.keys()].map((at) =>
+      at < SAFE_COLOR_COUNT ? (id - 1 + at) % SAFE_COLOR_COUNT : at,
+    );
+    const slot = preferred.find((candidate) => !taken.has(candidate)) ?? 0;
     taken.add(slot);
     slots[id] = slot;
   }

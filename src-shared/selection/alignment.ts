@@ -1,5 +1,6 @@
 import { maxBy } from '../collections';
 import { alignKernels, alignLayers, type KernelGroup, type LayerRow } from '../compare/align';
+import { clocksDiffer } from '../compare/machines';
 import type { MetricKey } from '../metrics';
 import type { Run } from '../run';
 
@@ -30,6 +31,14 @@ export function leadingMetric(runs: readonly Pick<Run, 'metrics'>[]): MetricKey 
   const enough = Math.max(2, runs.length / 2);
   const holders = (key: MetricKey): number => runs.filter((run) => run.metrics[key] !== undefined).length;
   return maxBy(COST_METRICS, (key) => Math.min(holders(key), enough)) ?? 'cycles';
+}
+
+/** What the runs are best compared by. Cycles of different lengths would make the slower clock look better. */
+export function comparedMetric(runs: readonly Run[]): MetricKey {
+  const metric = leadingMetric(runs);
+  const timed = runs.filter((run) => run.metrics.cycles !== undefined);
+  const areAllTimed = timed.every((run) => run.metrics.durationNs !== undefined);
+  return metric === 'cycles' && areAllTimed && timed.some((run) => clocksDiffer(timed[0], run)) ? 'durationNs' : metric;
 }
 
 /** The runs' names, with the id added where two share one. */

@@ -133,3 +133,7 @@ test('whatever metrics runs have or lack, every chart is drawn with finite numbe
     { seed: 1, numRuns: 20 },
   );
 });
+
+test('up to six runs get the colour-blind-safe colours, whatever their ids', () => {
+  expect(Object.values(assignColors([7, 9, 10, 19, 40, 1000])).sort()).toEqual([0, 1, 2, 3, 4, 5]);
+});

@@ -1,5 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { align, leadingMetric, runLabels, shortRunLabels } from '../../../src-shared/selection/alignment';
+import {
+  align,
+  comparedMetric,
+  leadingMetric,
+  runLabels,
+  shortRunLabels,
+} from '../../../src-shared/selection/alignment';
 import { partTable } from '../../../src-shared/selection/part-table';
 import { detailedLaunch, launchesInScope, scopeOf } from '../../../src-shared/selection/scope';
 import { kernelNamed } from '../../support/drafts';
@@ -101,4 +107,10 @@ test("short labels leave out what a sweep's points share, unless nothing would b
   const labels = (...names) => shortRunLabels(names.map((name, id) => ({ id, name, workload: 'bfs' })));
   expect(labels('bfs · h100 · sm.count=33', 'bfs · h100 · sm.count=66')).toEqual(['sm.count=33', 'sm.count=66']);
   expect(labels('bfs · h100', 'bfs · h100 · sm.count=66')).toEqual(['h100', 'h100 · sm.count=66']);
+});
+
+test('runs are compared by duration where their clocks differ', () => {
+  const run = (id, durationNs) => storedRun(id, 'bfs', { kind: 'simulated', metrics: { cycles: 1000, durationNs } });
+  expect(comparedMetric([run(1, 500), run(2, 500)])).toBe('cycles');
+  expect(comparedMetric([run(1, 500), run(2, 700)])).toBe('durationNs');
 });
