@@ -3,12 +3,15 @@ import { SEGMENT_ENTRY_WORDS } from './layout';
 import { NO_WORDS, RecordCursor } from './record-cursor';
 import { copyWords } from './word-buffer';
 
+const SHORT_WARP_WORDS = 4096;
+
 /** Reads one warp's stream, a segment at a time. A cursor can be opened again and again, and keeps its buffer. */
 export class WarpCursor extends RecordCursor {
   /** The warp's number within its block. */
   warp = 0;
   private reader: KernelReader | undefined = undefined;
   private page: Int32Array = NO_WORDS;
+  private buffer: Int32Array = NO_WORDS;
   private nextEntry = 0;
   private endEntry = 0;
 
@@ -37,16 +40,23 @@ export class WarpCursor extends RecordCursor {
     return true;
   }
 
-  /** The segment is copied, so that a slow warp does not keep a whole chunk alive. */
+  /** Many short warps share a chunk, and read it in place. Others copy, so that each keeps no whole chunk alive. */
   private loadSegment(): boolean {
     const { page, nextEntry, reader } = this;
     if (!reader || nextEntry === this.endEntry) return false;
     const count = page[nextEntry + 3];
-    if (this.words.length < count) this.words = new Int32Array(2 ** Math.ceil(Math.log2(count)));
-    copyWords(reader.chunk(page[nextEntry + 1]), page[nextEntry + 2], this.words, 0, count);
+    const chunk = reader.chunk(page[nextEntry + 1]);
     this.nextEntry = nextEntry + SEGMENT_ENTRY_WORDS;
-    this.position = 0;
-    this.end = count;
+    if (this.end === 0 && this.nextEntry === this.endEntry && count <= SHORT_WARP_WORDS) {
+      this.words = chunk;
+      this.position = page[nextEntry + 2];
+    } else {
+      if (this.buffer.length < count) this.buffer = new Int32Array(2 ** Math.ceil(Math.log2(count)));
+      copyWords(chunk, page[nextEntry + 2], this.buffer, 0, count);
+      this.words = this.buffer;
+      this.position = 0;
+    }
+    this.end = this.position + count;
     return true;
   }
 }

@@ -16,7 +16,7 @@ const keyOf = (mapping: Mapping) =>
 
 const freshSearch = (space: Space) => startSearch(space, new Clock(() => false), new Incumbent('edp', () => {}));
 
-test('mutations never leave the valid mappings that the constraints allow', () => {
+test('mutations never leave the valid mappings that the constraints allow', async () => {
   const visited = new Set<string>();
   const property = fc.property(fc.nat(), (seed) => {
     const dice = new Dice(seed);
@@ -33,7 +33,7 @@ test('mutations never leave the valid mappings that the constraints allow', () =
       visited.add(seed + keyOf(mapping));
     }
   });
-  fc.assert(property, { seed: 5, numRuns: 40, endOnFailure: true });
+  await fc.assert(property, { seed: 5, numRuns: 40, endOnFailure: true });
   expect(visited.size).toBeGreaterThan(500);
 });
 

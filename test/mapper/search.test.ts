@@ -39,7 +39,7 @@ function expectExhaustiveResult(design: Design, constraints: Constraints): numbe
   return mappings.length;
 }
 
-test('under random constraints it finds what exhaustive search finds, or that nothing is valid', () => {
+test('under random constraints it finds what exhaustive search finds, or that nothing is valid', async () => {
   const sizes: number[] = [];
   const property = fc.property(fc.nat(), (seed) => {
     const dice = new Dice(seed);
@@ -47,12 +47,12 @@ test('under random constraints it finds what exhaustive search finds, or that no
     fc.pre(design.problem.bounds.length + design.architecture.levels.length <= 6);
     sizes.push(expectExhaustiveResult(design, randomConstraints(dice, design)));
   });
-  fc.assert(property, { seed: 2, numRuns: 80, endOnFailure: true });
+  await fc.assert(property, { seed: 2, numRuns: 80, endOnFailure: true });
   expect(sizes).toContain(0);
   expect(Math.max(...sizes)).toBeGreaterThan(1000);
 });
 
-test('it finds the best of all temporal loops and layouts around given spatial factors', () => {
+test('it finds the best of all temporal loops and layouts around given spatial factors', async () => {
   const property = fc.property(fc.nat(), (seed) => {
     const dice = new Dice(seed);
     const design = randomDesign(dice, dice.pick([2, 3]), 6);
@@ -60,10 +60,10 @@ test('it finds the best of all temporal loops and layouts around given spatial f
       expectExhaustiveResult(design, constraintsAround(design, fittedMapping(dice, design), false)),
     ).toBeGreaterThan(0);
   });
-  fc.assert(property, { seed: 3, numRuns: 40, endOnFailure: true });
+  await fc.assert(property, { seed: 3, numRuns: 40, endOnFailure: true });
 });
 
-test('no bound on the way to a mapping exceeds what the mapping costs', () => {
+test('no bound on the way to a mapping exceeds what the mapping costs', async () => {
   const property = fc.property(fc.nat(), fc.constantFrom<Objective>('energy', 'delay'), (seed, objective) => {
     const dice = new Dice(seed);
     const design = randomDesign(dice, dice.pick([2, 3, 4]), dice.pick([5, 8, 11]));
@@ -78,5 +78,5 @@ test('no bound on the way to a mapping exceeds what the mapping costs', () => {
     new FrameSearch({ ...state, trackedMeasures: new Set(space.measures.keys()) }).run();
     expect(incumbent.compare(incumbent.best!.cost, { energyPj, cycles })).toBeLessThanOrEqual(0);
   });
-  fc.assert(property, { seed: 4, numRuns: 2500, endOnFailure: true });
+  await fc.assert(property, { seed: 4, numRuns: 2500, endOnFailure: true });
 });

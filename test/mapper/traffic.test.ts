@@ -60,7 +60,7 @@ function walk({ tensor, childExtents, spatial, temporal, meshWidth, childHolds, 
   return traffic;
 }
 
-test('the closed form counts what a walk of the loop nest counts', () => {
+test('the closed form counts what a walk of the loop nest counts', async () => {
   let linkedBuffers = 0;
   const property = fc.property(fc.nat(), (seed) => {
     const dice = new Dice(seed);
@@ -83,6 +83,6 @@ test('the closed form counts what a walk of the loop nest counts', () => {
       if (boundary.childHolds && walked.linked > 0) linkedBuffers++;
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 1500 });
+  await fc.assert(property, { seed: 1, numRuns: 1500 });
   expect(linkedBuffers).toBeGreaterThan(10);
 });

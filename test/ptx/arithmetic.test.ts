@@ -6,10 +6,10 @@ import { highProductSigned, highProductUnsigned } from '../../src-main/ptx/numer
 
 const SEEDED = { seed: 7, numRuns: 2000 };
 
-test('a fused multiply-add of doubles rounds once', () => {
+test('a fused multiply-add of doubles rounds once', async () => {
   const whole = fc.maxSafeInteger();
   const { fma } = arithmeticOf('f64', 'rn');
-  fc.assert(
+  await fc.assert(
     fc.property(whole, whole, whole, fc.nat(56), fc.constantFrom(1, 2 ** -490, 2 ** 450), (a, b, c, shift, scale) => {
       const exact = Number(BigInt(a) * BigInt(b) + (BigInt(c) << BigInt(shift)));
       expect(fma(a * scale, b * scale, c * 2 ** shift * scale * scale) + 0).toBe(exact * scale * scale);
@@ -24,8 +24,8 @@ test('a fused multiply-add of singles is not misled by a double that lands halfw
   expect(Math.fround(arithmeticOf('f32', 'rn').fma(a, b, c))).toBe(1 + 2 ** -11 + 2 ** -23);
 });
 
-test('rounding to f32 is that of the processor', () => {
-  fc.assert(
+test('rounding to f32 is that of the processor', async () => {
+  await fc.assert(
     fc.property(fc.double({ min: -1e39, max: 1e39 }), (value) =>
       Object.is(FORMATS.f32.round(value, 'rn'), Math.fround(value)),
     ),
@@ -40,8 +40,8 @@ test.each(['f16', 'bf16', 'e4m3', 'e5m2'])('every %s survives decoding and encod
   ).toEqual([]);
 });
 
-test('high halves of products', () => {
-  fc.assert(
+test('high halves of products', async () => {
+  await fc.assert(
     fc.property(fc.integer(), fc.integer(), (a, b) => {
       expect(highProductSigned(a, b)).toBe(Number((BigInt(a) * BigInt(b)) >> 32n));
       expect(highProductUnsigned(a, b) >>> 0).toBe(Number((BigInt(a >>> 0) * BigInt(b >>> 0)) >> 32n));

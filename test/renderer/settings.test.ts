@@ -11,8 +11,8 @@ test('a size is written as people say it', () => {
   expect(settingText('sm.registers', 65_536)).toBe('65536');
 });
 
-test('the dialog and the simulator both read back the size that was written', () => {
-  fc.assert(
+test('the dialog and the simulator both read back the size that was written', async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 2 ** 14, max: 2 ** 15 }), fc.nat(16), (digits, shift) => {
       const bytes = digits * 2 ** shift;
       const text = settingText('l2.sizeBytes', bytes);

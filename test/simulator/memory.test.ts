@@ -48,9 +48,16 @@ describe('sector cache', () => {
     const slot = cache.insert(7);
     cache.fill(slot, 0b0001, 0, 50);
     cache.fill(slot, 0b0010, 100, 400);
-    expect([cache.readyAt(slot, 0b0001), cache.readyAt(slot, 0b0011), cache.missing(slot, 0b1111)]).toEqual([
+    expect([cache.readyAt(slot, 0b0001, 200), cache.readyAt(slot, 0b0011, 200), cache.missing(slot, 0b1111)]).toEqual([
       0, 400, 0b1100,
     ]);
+  });
+
+  test('a reader that comes before the fill was asked for waits only as long as the fill takes', () => {
+    const cache = new SectorCache(256, 2, REPLACEMENTS.lru);
+    const slot = cache.insert(7);
+    cache.fill(slot, 0b0001, 100, 400);
+    expect(cache.readyAt(slot, 0b0001, 30)).toBe(330);
   });
 });
 

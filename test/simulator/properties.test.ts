@@ -58,21 +58,21 @@ function holds(check, changes = {}) {
     const simulate = () => new GpuModel(gpu).runKernel(built.reader());
     check({ timing: simulate(), counts: built.profile.metrics, gpu, blocks, simulate });
   });
-  fc.assert(property, { seed: 20261225, numRuns: 60 });
+  return fc.assert(property, { seed: 20261225, numRuns: 60 });
 }
 
 const total = (values) => values.reduce((a, b) => a + b, 0);
 
-test('every warp retires, having issued every instruction', () => {
-  holds(({ timing, counts, blocks }) => {
+test('every warp retires, having issued every instruction', async () => {
+  await holds(({ timing, counts, blocks }) => {
     expect(timing.stalls.selected).toBe(counts.warpInstructions);
     expect(total(timing.timeline.warpInstructions)).toBe(counts.warpInstructions);
     expect(timing.blocks.sm).toHaveLength(blocks);
   });
 });
 
-test('stalls are never negative, and add up to the cycles that warps were resident', () => {
-  holds(
+test('stalls are never negative, and add up to the cycles that warps were resident', async () => {
+  await holds(
     ({ timing: { stalls, stallsByRow, metrics }, gpu }) => {
       expect(Math.min(...Object.values(stallsByRow).flat())).toBeGreaterThanOrEqual(0);
       expect(total(Object.values(stalls))).toBeCloseTo(
@@ -84,8 +84,8 @@ test('stalls are never negative, and add up to the cycles that warps were reside
   );
 });
 
-test('sectors are conserved from level to level', () => {
-  holds(
+test('sectors are conserved from level to level', async () => {
+  await holds(
     ({ timing: { metrics }, counts }) => {
       expect(metrics.globalLoadSectorHits + metrics.l2ReadSectors).toBe(counts.globalLoadSectors);
       expect(32 * (metrics.l2ReadSectors - metrics.l2ReadSectorHits)).toBe(metrics.dramBytesRead);
@@ -95,8 +95,8 @@ test('sectors are conserved from level to level', () => {
   );
 });
 
-test('no SM issues more than its sub-cores can, and a run repeats exactly', () => {
-  holds(({ timing, counts, gpu, simulate }) => {
+test('no SM issues more than its sub-cores can, and a run repeats exactly', async () => {
+  await holds(({ timing, counts, gpu, simulate }) => {
     expect(timing.metrics.activeCycles * gpu['sm.count'] * gpu['sm.subCores']).toBeGreaterThanOrEqual(
       counts.warpInstructions,
     );

@@ -26,27 +26,25 @@ function sql(store, statement, ...values) {
 const chunkCount = (store) => sql(store, 'SELECT count(*) FROM chunks');
 
 describe('runs', () => {
-  test('come back as they went in, whatever their text', () => {
+  test('come back as they went in, whatever their text', async () => {
     const store = open();
     const text = fc.oneof(
       fc.string({ unit: 'grapheme' }),
       fc.constantFrom('__proto__', "'; DROP TABLE runs; --", '007'),
     );
-    const kernel = fc
-      .tuple(text, fc.nat(), text)
-      .map(([name, cycles, counter]) =>
-        kernelNamed(name, cycles, {
-          opcodes: { [counter]: 1 },
-          power: { [counter]: cycles / 3 },
-          extras: { [counter]: { value: cycles } },
-        }),
-      );
+    const kernel = fc.tuple(text, fc.nat(), text).map(([name, cycles, counter]) =>
+      kernelNamed(name, cycles, {
+        opcodes: { [counter]: 1 },
+        power: { [counter]: cycles / 3 },
+        extras: { [counter]: { value: cycles } },
+      }),
+    );
     const property = fc.property(text, fc.array(kernel), fc.uniqueArray(text), (name, kernels, tags) => {
       const draft = draftNamed(name, { kernels: [...kernels, ...kernels] });
       const id = store.runs.save(draft, { tags });
       expect(store.runs.load(id)).toEqual({ ...draft, id, tags, note: '', createdAt: expect.any(String) });
     });
-    fc.assert(property, { seed: 1, numRuns: 60 });
+    await fc.assert(property, { seed: 1, numRuns: 60 });
   });
 
   test("keep kernels' details apart, and equal ones once", () => {

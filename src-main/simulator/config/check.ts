@@ -22,6 +22,7 @@ const quoted = (text: string): string => `"${text.slice(0, 60)}"`;
 
 /** The one of `names` that `text` spells in any letter case. */
 export function oneOf<Name extends string>(text: string, names: Name[], what: string, place?: Place): Name {
+  if (names.includes(text as Name)) return text as Name;
   const lowered = names.map((name) => name.toLowerCase());
   const wanted = text.trim().toLowerCase().slice(0, 100);
   if (lowered.includes(wanted)) return names[lowered.indexOf(wanted)];

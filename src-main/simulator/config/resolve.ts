@@ -1,14 +1,10 @@
 /** Makes one configuration of a preset, files and overrides. Later ones win. */
-import { basename, dirname, extname, resolve } from 'node:path';
 import { type Diagnostic, InputError } from '../../../src-shared/diagnostic';
 import type { SimulateRequest } from '../../../src-shared/jobs';
 import type { Configuration, DevicePeaks } from '../../../src-shared/run';
-import { AccelSimOptions, isAccelSimConfig } from './accel-sim-options';
 import { assign, checkWhole } from './check';
 import type { Gpu } from './parameters';
 import { loadPreset, nearestPreset } from './presets';
-import { readSmallText } from './small-text';
-import type { GpuFile } from './yaml-file';
 
 export type GpuChoice = Pick<SimulateRequest, 'gpu' | 'configFiles' | 'set' | 'coldCaches'>;
 
@@ -28,33 +24,12 @@ export interface ResolvedGpu {
   diagnostics: Diagnostic[];
 }
 
-async function readFiles(paths: string[], diagnostics: Diagnostic[]): Promise<GpuFile[]> {
-  const files: GpuFile[] = [];
-  const options = new AccelSimOptions();
-  let firstAccelSimFile: string | undefined;
-  for (const path of paths) {
-    const text = await readSmallText(path);
-    if (isAccelSimConfig(text)) {
-      firstAccelSimFile ??= path;
-      await options.add(text, path);
-    } else
-      files.push({ name: basename(path, extname(path)), ...(await import('./yaml-file')).readGpuYaml(text, path) });
-  }
-  if (firstAccelSimFile === undefined) return files;
-  const { architectureOf, translate } = await import('./accel-sim');
-  const architecture = architectureOf(options);
-  const translated = translate(options);
-  diagnostics.push(...translated.diagnostics);
-  const name = `${basename(dirname(resolve(firstAccelSimFile)))} (Accel-Sim configuration)`;
-  return [{ name, base: architecture ? nearestPreset(architecture) : undefined, values: translated.values }, ...files];
-}
-
 export async function resolveConfiguration(
   { gpu, configFiles = [], set = [], coldCaches }: GpuChoice,
   fallback: Fallback = { architecture: 0 },
 ): Promise<ResolvedGpu> {
   const diagnostics: Diagnostic[] = [];
-  const files = await readFiles(configFiles, diagnostics);
+  const files = configFiles.length > 0 ? await (await import('./files')).readGpuFiles(configFiles, diagnostics) : [];
   const named = gpu === undefined ? files.findLast(({ base }) => base)?.base : loadPreset(gpu);
   const base = named ?? nearestPreset(fallback.architecture);
   // A stored configuration may be older than some parameters, which the preset then supplies.

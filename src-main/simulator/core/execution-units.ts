@@ -5,6 +5,7 @@ import { GMMA, LONG_SCOREBOARD, MEMBAR, SLEEPING, WAIT } from '../statistics/sta
 import { BarrierUnit } from './barrier-unit';
 import type { CodeCache } from './code-cache';
 import type { LoadStoreUnit } from './load-store-unit';
+import type { Scoreboard } from './scoreboard';
 import type { Warp } from './warp';
 
 /** A shared address. Generic ones have the window's base above these bits. */
@@ -18,6 +19,7 @@ export class ExecutionUnits {
     gpu: Gpu,
     readonly lsu: LoadStoreUnit,
     private readonly code: CodeCache,
+    private readonly scoreboard: Scoreboard,
   ) {
     this.barriers = new BarrierUnit(gpu);
   }
@@ -107,7 +109,7 @@ export class ExecutionUnits {
   }
 
   private deliver(warp: Warp, operation: Operation, ready: number): void {
-    warp.reserve(operation.results, ready, operation.origin);
+    this.scoreboard.reserve(warp.slot, operation.results, ready, operation.origin);
     if (ready > warp.drainedAt) warp.drainedAt = ready;
   }
 }

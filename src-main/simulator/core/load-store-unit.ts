@@ -6,6 +6,7 @@ import { SharedBanks } from '../../trace/shared-banks';
 import type { Gpu } from '../config/parameters';
 import type { Operation } from '../decode/operation';
 import type { L1 } from '../memory/l1';
+import type { Scoreboard } from './scoreboard';
 import type { Warp } from './warp';
 
 const TAGS_PER_CYCLE = 4;
@@ -44,6 +45,7 @@ export class LoadStoreUnit {
   constructor(
     gpu: Gpu,
     private readonly l1: L1,
+    private readonly scoreboard: Scoreboard,
     private units: AddressUnits,
     /** The number of the SM's first warp slot on the GPU. */
     private readonly firstWarp: number,
@@ -135,7 +137,7 @@ export class LoadStoreUnit {
   private enter(warp: Warp, operation: Operation, passes: number, now: number): number {
     const start = this.occupy(passes, now);
     warp.subCore.enqueue(operation, start);
-    warp.reserve(operation.holds, start + this.operandLatency, operation.origin);
+    this.scoreboard.reserve(warp.slot, operation.holds, start + this.operandLatency, operation.origin);
     warp.drainedAt = Math.max(warp.drainedAt, start + passes + this.operandLatency);
     return start;
   }

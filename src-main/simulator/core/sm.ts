@@ -9,6 +9,7 @@ import { Block } from './block';
 import { type ClusterCodeCache, CodeCache } from './code-cache';
 import { ExecutionUnits } from './execution-units';
 import { type AddressUnits, LoadStoreUnit } from './load-store-unit';
+import { Scoreboard } from './scoreboard';
 import { type SharedUnits, SubCore } from './sub-core';
 import { Warp } from './warp';
 
@@ -31,6 +32,7 @@ export class Sm implements SharedUnits {
   /** Cycles in which it held a warp. */
   activeCycles = 0;
   readonly code: CodeCache;
+  readonly scoreboard: Scoreboard;
   readonly lsu: LoadStoreUnit;
   private activeUntil = 0;
   private readonly l1: L1;
@@ -52,8 +54,9 @@ export class Sm implements SharedUnits {
     const cluster = Math.floor((id * gpu['sm.clusters']) / gpu['sm.count']);
     this.l1 = new L1(gpu, interconnect, cluster);
     this.code = new CodeCache(gpu, clusterCode[cluster]);
-    this.lsu = new LoadStoreUnit(gpu, this.l1, kernel.addressUnits, id * slots);
-    this.units = new ExecutionUnits(gpu, this.lsu, this.code);
+    this.scoreboard = new Scoreboard(slots);
+    this.lsu = new LoadStoreUnit(gpu, this.l1, this.scoreboard, kernel.addressUnits, id * slots);
+    this.units = new ExecutionUnits(gpu, this.lsu, this.code, this.scoreboard);
     this.subCores = Array.from({ length: gpu['sm.subCores'] }, () => new SubCore(gpu, this));
     this.warps = new Array<Warp | undefined>(slots).fill(undefined);
     this.isTaken = new Uint8Array(slots);
@@ -85,7 +88,8 @@ export class Sm implements SharedUnits {
       if (slot < 0) throw this.kernel.tooManyWarps();
       this.isTaken[slot] = 1;
       const warp = (this.warps[slot] ??= new Warp(slot, this.subCores[slot % this.subCores.length], block));
-      warp.begin(block, program.slotCount, start + block.warps.length);
+      this.scoreboard.clear(slot, program.slotCount);
+      warp.begin(block, start + block.warps.length);
       block.warpCycles -= warp.chargedUntil;
       block.warps.push(warp);
       at = warp.open(reader, entry, at);

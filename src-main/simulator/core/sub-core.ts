@@ -15,11 +15,13 @@ import {
 } from '../statistics/stall-table';
 import { NEVER } from '../time';
 import type { CodeCache } from './code-cache';
+import type { Scoreboard } from './scoreboard';
 import type { Warp } from './warp';
 
 /** What a sub-core needs of its SM. */
 export interface SharedUnits {
   readonly code: CodeCache;
+  readonly scoreboard: Scoreboard;
   /** Runs an instruction that `isShared`, and then has the warp `advance` or `park`. */
   execute(warp: Warp, operation: Operation, now: number): void;
   retire(warp: Warp, endCycle: number): void;
@@ -159,8 +161,8 @@ export class SubCore {
     const previous = warp.operation;
     if (!warp.next()) return this.retire(warp, heldUntil, reason);
     const operation = this.operations[warp.index];
-    const { stalls, awaits } = operation;
-    const { scoreboard } = warp;
+    const { stalls, guard } = operation;
+    const { scoreboard } = this.sm;
     let at = warp.chargedUntil;
 
     if (heldUntil > at) {
@@ -187,8 +189,8 @@ export class SubCore {
       }
     }
 
-    let latest = scoreboard[operation.guard] + (this.guardDelay << 2);
-    for (let i = 0; i < awaits.length; i++) latest = Math.max(latest, scoreboard[awaits[i]]);
+    let latest = scoreboard.latest(warp.slot, operation.awaits);
+    if (guard !== 0) latest = Math.max(latest, scoreboard.entry(warp.slot, guard) + (this.guardDelay << 2));
     if (latest >> 2 >= at) {
       const origin = latest & 3;
       const ready = (latest >> 2) + (origin < FROM_SHORT && origin !== operation.origin ? 1 : 0);
@@ -223,7 +225,8 @@ export class SubCore {
     this.pipeFreeAt[pipe] = now + operation.interval;
     this.freeAt = warp.chargedUntil = now + 1;
     if (operation.isShared) return this.sm.execute(warp, operation, now);
-    if (warp.mask !== 0) warp.reserve(operation.results, now + operation.latency, operation.origin);
+    if (warp.mask !== 0)
+      this.sm.scoreboard.reserve(warp.slot, operation.results, now + operation.latency, operation.origin);
     this.advance(warp, now + operation.gap, WAIT);
   }
 

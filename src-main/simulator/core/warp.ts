@@ -1,20 +1,16 @@
 import { WarpCursor } from '../../trace/warp-cursor';
 import { NO_LINE, Operation } from '../decode/operation';
-import { LONG_AGO } from '../time';
 import { AsyncGroups } from './async-groups';
 import type { Block } from './block';
 import type { SubCore } from './sub-core';
 
 /** Stands before a warp's first instruction. */
 const START = new Operation();
-const NO_SLOTS = new Int32Array(0);
 
 /** A warp slot of an SM, and the place in the trace of the warp that is in it. */
 export class Warp extends WarpCursor {
   /** The instruction that it issues next. */
   operation = START;
-  /** For each slot, a cycle times 4 plus the value's origin. */
-  scoreboard = NO_SLOTS;
   /** Its position among its sub-core's warps, which are in order of age. */
   rank = 0;
   /** The first cycle that has not yet been charged to a stall reason. */
@@ -49,21 +45,12 @@ export class Warp extends WarpCursor {
     return (this.productGroups ??= new AsyncGroups());
   }
 
-  begin(block: Block, slotCount: number, start: number): void {
-    if (this.scoreboard.length < slotCount) this.scoreboard = new Int32Array(slotCount);
-    this.scoreboard.fill(LONG_AGO, 0, slotCount);
+  begin(block: Block, start: number): void {
     this.block = block;
     this.operation = START;
     this.chargedUntil = start;
     this.codeLine = NO_LINE;
     this.loadsDoneAt = this.writesDoneAt = this.sharedDoneAt = this.drainedAt = this.mbarrier = 0;
     this.copyGroups = this.productGroups = undefined;
-  }
-
-  /** Makes scoreboard slots ready no sooner than `cycle`. */
-  reserve(slots: number[], cycle: number, origin: number): void {
-    const { scoreboard } = this;
-    const entry = (cycle << 2) | origin;
-    for (let i = 0; i < slots.length; i++) if (scoreboard[slots[i]] < entry) scoreboard[slots[i]] = entry;
   }
 }

@@ -25,7 +25,7 @@ const NO_COUNTER = 7;
  */
 export class Program {
   readonly operations: Operation[] = [];
-  /** A register has two scoreboard slots: when it can be read, and when it can be written. Slot 0 is always ready. */
+  /** A register has two scoreboard slots: when it can be read, and when it can be written. Slot 0 is none. */
   slotCount = 2;
   codeLines = 0;
   private readonly slots = new Map<number, number>();

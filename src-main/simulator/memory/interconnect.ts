@@ -5,9 +5,9 @@ import { Activity } from '../statistics/activity';
 import { Calendar, ticksOf } from './calendar';
 import { L2 } from './l2';
 
-const MERGE_ENTRIES = 8192;
-/** line, sectors, reply's cycle, reads served */
-const MERGE_WORDS = 4;
+const MERGE_ENTRIES = 4096;
+/** line, sectors, reply's cycle, reads served, cycles that the first read took */
+const MERGE_WORDS = 5;
 
 /**
  * The way from the SMs to L2 and back. A cluster's SMs share a path of limited bandwidth, and a read of a line that
@@ -55,7 +55,9 @@ export class Interconnect {
     const { awaited } = this;
     const start = this.paths.book(cluster, now, (sectorsIn(sectors) * this.sectorTicks + 512) >> 10);
     if (awaited.length === 0) return this.readFromL2(cluster, line, sectors, prefetch, start);
-    const at = ((cluster % this.partitions) * MERGE_ENTRIES + (scramble(line) & (MERGE_ENTRIES - 1))) * MERGE_WORDS;
+    const at =
+      ((cluster % this.partitions) * MERGE_ENTRIES + ((line + scramble(line >> 4)) & (MERGE_ENTRIES - 1))) *
+      MERGE_WORDS;
     const sameData = awaited[at] === line && (sectors & ~awaited[at + 1]) === 0;
     if (
       sameData &&
@@ -63,13 +65,14 @@ export class Interconnect {
       awaited[at + 3] < this.mergedReads
     ) {
       awaited[at + 3]++;
-      return awaited[at + 2];
+      return Math.min(awaited[at + 2], start + awaited[at + 4]);
     }
     const ready = this.readFromL2(cluster, line, sectors, prefetch, start);
     awaited[at] = line;
     awaited[at + 1] = sectors;
     awaited[at + 2] = ready;
     awaited[at + 3] = 1;
+    awaited[at + 4] = ready - start;
     return ready;
   }
 

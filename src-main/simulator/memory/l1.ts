@@ -58,7 +58,7 @@ export class L1 {
     let slot = cache.find(line);
     if (slot === MISS) slot = cache.insert(line);
     const missing = cache.missing(slot, sectors);
-    const present = cache.readyAt(slot, sectors);
+    const present = cache.readyAt(slot, sectors, now);
     this.sectorHits += sectorsIn(sectors ^ missing);
     if (missing === 0) return present;
     const ready = this.readPast(line, missing, now);

@@ -124,7 +124,7 @@ export class L2 {
       slot = cache.insert(line);
       this.writeBack(cache, now);
     }
-    const present = Math.max(now, cache.readyAt(slot, sectors));
+    const present = Math.max(now, cache.readyAt(slot, sectors, now));
     const missing = cache.missing(slot, sectors);
     if (missing === 0) return present;
 

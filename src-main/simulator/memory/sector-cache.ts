@@ -7,6 +7,9 @@ export const MISS = -1;
 const VALID = 15;
 const DIRTY_SHIFT = 4;
 const FILLING_SHIFT = 8;
+const DURATION_SHIFT = 12;
+const SECTOR_STATES = (1 << DURATION_SHIFT) - 1;
+const MAX_DURATION = 0x3ffff;
 
 /**
  * Tags of a set-associative cache of 128-byte lines with four sectors each. A sector counts as present from the
@@ -19,7 +22,7 @@ export class SectorCache {
   private sets = 1;
   /** Line numbers plus 1, so that 0 is empty. */
   private readonly tags: Int32Array;
-  /** For each slot: its sectors (valid, dirty, being filled), and when those being filled arrive. */
+  /** For each slot: its sectors (valid, dirty, being filled) and how long the fill takes, then when it ends. */
   private readonly states: Int32Array;
   private readonly policy: ReplacementPolicy;
   private isEmpty = true;
@@ -85,18 +88,24 @@ export class SectorCache {
     return sectors & ~this.states[2 * slot];
   }
 
-  /** When `sectors`, which are present, can be read; 0 if they have long been there. */
-  readyAt(slot: number, sectors: number): number {
-    return (this.states[2 * slot] >> FILLING_SHIFT) & sectors ? this.states[2 * slot + 1] : 0;
+  /**
+   * When `sectors`, which are present, can be read; 0 if they have long been there. As SMs run in turn, the fill may
+   * have been asked for after `now`. This reader would then have asked first, and waits as long as the fill takes.
+   */
+  readyAt(slot: number, sectors: number, now: number): number {
+    const state = this.states[2 * slot];
+    if (((state >> FILLING_SHIFT) & sectors) === 0) return 0;
+    return (this.states[2 * slot + 1] = Math.min(this.states[2 * slot + 1], now + (state >> DURATION_SHIFT)));
   }
 
   /** Notes that `sectors`, asked for at `now`, arrive at `readyAt`. Fills that overlap count as ending together. */
   fill(slot: number, sectors: number, now: number, readyAt: number): void {
     const { states } = this;
     const at = 2 * slot;
-    const earlier = states[at + 1] > now ? states[at] : states[at] & ~(VALID << FILLING_SHIFT);
-    states[at] = earlier | sectors | (sectors << FILLING_SHIFT);
-    states[at + 1] = Math.max(states[at + 1], readyAt);
+    const kept = states[at + 1] > now ? SECTOR_STATES : SECTOR_STATES & ~(VALID << FILLING_SHIFT);
+    const end = (states[at + 1] = Math.max(states[at + 1], readyAt));
+    const duration = Math.min(end - now, MAX_DURATION);
+    states[at] = (states[at] & kept) | sectors | (sectors << FILLING_SHIFT) | (duration << DURATION_SHIFT);
   }
 
   write(slot: number, sectors: number, dirty: boolean): void {
