@@ -7,7 +7,7 @@ import { launchTemplate } from '../../src-main/ptx';
 import { isLaunchFile, isPtx } from '../../src-main/ptx/recognise';
 import { resourcePath } from '../../src-main/runtime/paths';
 import { scratchFolder, writeFile } from '../support/scratch';
-import { executeBody, executeFiles, HEADER, kernelText } from './support';
+import { executeBody, executeFiles, HEADER, kernelText, launchText } from './support';
 
 const withBuffers = (...buffers) => ({ file: { buffers: [{ name: 'data', type: 'i32', count: 64 }, ...buffers] } });
 
@@ -48,6 +48,22 @@ launches:\n  - { kernel: k, grid: 1, block: [1], args: [{ buffer: data, offset: 
   ]);
 });
 
+const FILLED = withBuffers({ name: 'b', type: 'f32', count: 2, init: { kind: 'iota', start: 1.5 } });
+
+test.each([
+  ['lines that end in CR', (text) => text.replaceAll('\n', '\r')],
+  ['comments', (text) => `// It's "k"\n${text.replace('"grid": 1,', '"grid": 1, // one block')}`],
+  ['a Markdown fence', (text) => `\`\`\`json\n${text}\n\`\`\`\n`],
+  ['no-break spaces', (text) => text.replaceAll(' ', '\u00a0')],
+  ['numbers in quotes', (text) => text.replace(/: ([\d.]+)/g, ': "$1"')],
+  ['a kind in capitals', (text) => text.replace('iota', 'Iota')],
+  ['a doubled slash in a path', (text) => text.replace('k.ptx', './/k.ptx')],
+])('a launch file with %s reads as a clean one', async (_, change) => {
+  const ptx = kernelText('red.add.u32 [%rd0], 1; // counts the threads').replaceAll('\n', '\r');
+  const { values } = await executeFiles({ 'k.ptx': ptx, 'launch.json': change(launchText(FILLED)) });
+  expect([values('data')[0], values('b', Float32Array)]).toEqual([32, [1.5, 2.5]]);
+});
+
 // prettier-ignore
 test.each([
   [{ launch: { kernel: 'kk' } }, 'launch.json:15: launches[0].kernel: there is no kernel called kk; the nearest is k'],
@@ -62,6 +78,9 @@ test.each([
   [{ launch: { sharedbytes: 8 } }, 'sharedbytes'],
   [{ file: { ptx: 'absent.ptx' } }, 'absent.ptx: no such file'],
   [{ file: { ptx: undefined, source: 'k.cu', nvccOptions: ['-ccbin=sh'] } }, '-ccbin=sh is not among the options'],
+  [{ launch: { grid: '1,5' } }, 'launches[0].grid'],
+  [withBuffers({ name: 'b', type: 'u8', count: '1.5' }), 'buffers[1].count: expected int'],
+  [withBuffers({ name: 'b', type: 'u8', count: 1, init: { kind: 'ones' } }), 'init.kind: expected fill, iota, random, values or file'],
   [withBuffers({ name: 'data', type: 'u8', count: 1 }), 'two buffers called data'],
   [withBuffers({ name: '../up', type: 'u8', count: 1 }), 'a name that a file can have'],
   [withBuffers({ name: 'b', type: 'f64', count: 2 ** 40 }), 'the limit is 1792 MiB'],

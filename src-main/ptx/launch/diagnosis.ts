@@ -39,7 +39,7 @@ export function diagnoseFault(
   const shown =
     sourceLine && text
       ? { ...text, line: sourceLine }
-      : { file: module.path, lines: module.text.split(/\r?\n/), line: instruction.line };
+      : { file: module.path, lines: module.text.split('\n'), line: instruction.line };
   const firstLine = Math.max(shown.line - EXCERPT_RADIUS, 1);
   return {
     severity,

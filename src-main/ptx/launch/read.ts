@@ -10,6 +10,11 @@ const MAX_LAUNCH_FILE_BYTES = 8 << 20;
 /** The way to a value: `['launches', 0, 'grid']`. */
 export type Keys = PropertyKey[];
 
+/** Comments in C's style, and what a paste brings along: a Markdown fence and no-break spaces. Lines keep their numbers. */
+function withoutAsides(text: string): string {
+  return text.replace(/(^|[ \t])\/\/[^"'\n]*$|^[ \t]*(\/\/|```).*/gm, '').replaceAll('\u00a0', ' ');
+}
+
 /** A launch file that knows on which line each of its values stands. JSON is read as the YAML that it also is. */
 export class LaunchDocument {
   readonly file: LaunchFile;
@@ -21,7 +26,7 @@ export class LaunchDocument {
     text: string,
   ) {
     const options = { lineCounter: this.lines, intAsBigInt: true, prettyErrors: false, merge: true };
-    this.document = parseDocument(text, options);
+    this.document = parseDocument(withoutAsides(text), options);
     for (const { message, pos } of this.document.errors)
       throw new InputError(message, { file: path, line: this.lines.linePos(pos[0]).line });
     const { data, error } = LAUNCH_FILE.safeParse(this.plainValue());

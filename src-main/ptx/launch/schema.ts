@@ -7,31 +7,32 @@ const MAX_BLOCK_THREADS = 1024;
 export const MAX_SHARED_BYTES = 227 * 1024;
 
 const type = z.string().toLowerCase().pipe(z.enum(ELEMENT_TYPES));
-const real = z.union(
-  [
-    z.number(),
-    z
-      .string()
-      .regex(/^-?\d+$/)
-      .transform(Number),
-  ],
-  'expected a number',
-);
+/** A number may be written in quotes. */
+const unquoted = (value: unknown): unknown =>
+  typeof value === 'string' && /^-?\d+(\.\d*)?(e[+-]?\d+)?$/i.test(value.trim()) ? Number(value) : value;
+const real = z.preprocess(unquoted, z.number('expected a number'));
+const whole = (least: number, most = Number.MAX_SAFE_INTEGER): z.ZodType<number> =>
+  z.preprocess(unquoted, z.int().min(least).max(most));
 const scalar = z.union([z.number(), z.string(), z.boolean().transform(Number)], 'expected a number');
 
-const init = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('fill'), value: scalar }),
-  z.strictObject({ kind: z.literal('iota'), start: real.optional(), step: real.optional() }),
-  z.strictObject({ kind: z.literal('random'), seed: z.int().min(1).max(0xffffffff), min: real, max: real }),
-  z.strictObject({ kind: z.literal('values'), values: z.array(scalar) }),
-  z.strictObject({ kind: z.literal('file'), path: z.string() }),
-]);
+const initByKind = z.discriminatedUnion(
+  'kind',
+  [
+    z.strictObject({ kind: z.literal('fill'), value: scalar }),
+    z.strictObject({ kind: z.literal('iota'), start: real.optional(), step: real.optional() }),
+    z.strictObject({ kind: z.literal('random'), seed: whole(1, 0xffffffff), min: real, max: real }),
+    z.strictObject({ kind: z.literal('values'), values: z.array(scalar) }),
+    z.strictObject({ kind: z.literal('file'), path: z.string() }),
+  ],
+  'expected fill, iota, random, values or file',
+);
+const init = z.looseObject({ kind: z.string().toLowerCase() }).pipe(initByKind);
 
 const buffer = z.strictObject({
   // The name becomes that of a file when buffers are written out.
   name: z.string().regex(/^[^\p{C}/\\:*?"<>|]{1,200}$/u, 'expected a name that a file can have'),
   type,
-  count: z.int().min(0),
+  count: whole(0),
   init: init.optional(),
   symbol: z.string().optional(),
 });
@@ -39,7 +40,7 @@ const buffer = z.strictObject({
 const argument: z.ZodType<Argument> = z.lazy(() =>
   z.union(
     [
-      z.strictObject({ buffer: z.string(), offset: z.int().optional() }),
+      z.strictObject({ buffer: z.string(), offset: whole(Number.MIN_SAFE_INTEGER).optional() }),
       z.strictObject({ type, value: scalar }),
       z.strictObject({ fields: z.array(argument) }),
     ],
@@ -49,9 +50,9 @@ const argument: z.ZodType<Argument> = z.lazy(() =>
 
 /** One number, or up to three. */
 function dimensions(limits: Dim3): z.ZodType<Dim3> {
-  const [x, y, depth] = limits.map((limit) => z.int().min(1).max(limit));
+  const [x, y, depth] = limits.map((limit) => whole(1, limit));
   return z.preprocess(
-    (value) => (typeof value === 'number' ? [value] : value),
+    (value) => (typeof unquoted(value) === 'number' ? [value] : value),
     z.tuple([x, y.default(1), depth.default(1)]),
   );
 }
@@ -63,8 +64,8 @@ const launch = z.strictObject({
     ([x, y, depth]) => x * y * depth <= MAX_BLOCK_THREADS,
     `a block has at most ${MAX_BLOCK_THREADS} threads`,
   ),
-  sharedBytes: z.int().min(0).max(MAX_SHARED_BYTES).optional(),
-  registers: z.int().min(0).max(255).optional(),
+  sharedBytes: whole(0, MAX_SHARED_BYTES).optional(),
+  registers: whole(0, 255).optional(),
   args: z.array(argument).default([]),
 });
 
@@ -74,7 +75,7 @@ export const LAUNCH_FILE: z.ZodType<LaunchFile> = z
     ptx: z.string().optional(),
     source: z.string().optional(),
     nvccOptions: z.array(z.string()).optional(),
-    instructionLimit: z.int().min(1).optional(),
+    instructionLimit: whole(1).optional(),
     buffers: z.array(buffer).default([]),
     launches: z.array(launch).min(1, 'expected at least one launch'),
   })

@@ -30,7 +30,7 @@ async function findSource(recorded: string, ptxPath: string): Promise<KernelDeta
   const candidates = [win32.basename(recorded), recorded].map((path) => resolve(dirname(ptxPath), path));
   for (const file of SOURCE_EXTENSION.test(recorded) ? candidates : []) {
     try {
-      return { file, lines: (await readText(file, MAX_SOURCE_BYTES)).split(/\r?\n/) };
+      return { file, lines: (await readText(file, MAX_SOURCE_BYTES)).split('\n') };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
     }
@@ -43,7 +43,7 @@ export async function sourceLinesOf(kernel: PtxFunction, { files, path, text }: 
   const own = first && positionsOf(first).at(-1)?.file;
   const recorded = files.get(own ?? -1);
   if (recorded === undefined) {
-    const ptx = text.length <= MAX_SOURCE_BYTES ? { file: basename(path), lines: text.split(/\r?\n/) } : undefined;
+    const ptx = text.length <= MAX_SOURCE_BYTES ? { file: basename(path), lines: text.split('\n') } : undefined;
     return { text: ptx, lineOf: ({ line }) => line };
   }
   const source = await findSource(recorded, path);
