@@ -57,3 +57,40 @@ def triton_attention(q, k, v, out, n, TILE: tl.constexpr = 64):
         sums = sums * old[:, None] + tl.dot(weights.to(tl.float16), tl.load(v + start * TILE + tile))
         total, most = total * old + tl.sum(weights, 1), next
     tl.store(out + own, sums / total[:, None])
+
+
+@triton.jit
+def triton_dropout(x, out, seed, N: tl.constexpr = 1024):
+    at = tl.program_id(0) * N + tl.arange(0, N)
+    tl.store(out + at, tl.where(tl.rand(seed, at) > 0.1, tl.load(x + at) * tl.sigmoid(tl.randn(seed + 1, at)), 0))
+
+
+@triton.jit
+def triton_top(x, best, counts, N: tl.constexpr = 512):
+    row = tl.load(x + tl.program_id(0) * N + tl.arange(0, N))
+    tl.atomic_add(counts + tl.argmax(row, 0), 1)
+    tl.store(best + tl.program_id(0) * N + tl.arange(0, N), tl.sort(row) * tl.arange(0, N))
+
+
+@triton.jit
+def triton_gemm_fp8(a, b, c, n, TILE: tl.constexpr = 128, STEP: tl.constexpr = 64):
+    rows = tl.program_id(0) * TILE + tl.arange(0, TILE)[:, None]
+    columns = tl.program_id(1) * TILE + tl.arange(0, TILE)[None, :]
+    sums = tl.zeros([TILE, TILE], tl.float32)
+    for start in range(0, n, STEP):
+        k = start + tl.arange(0, STEP)
+        left, right = tl.load(a + rows * n + k[None, :]), tl.load(b + k[:, None] + columns * n)
+        sums = tl.dot(left.to(tl.int32).to(tl.float32).to(tl.float8e4nv), right.to(tl.float32).to(tl.float8e4nv), sums)
+    tl.store(c + rows * n + columns, sums.to(tl.bfloat16).to(tl.float32))
+
+
+@triton.jit
+def triton_gemm_small(a, b, c, n, TILE: tl.constexpr = 32):
+    rows = tl.program_id(0) * TILE + tl.arange(0, TILE)[:, None]
+    columns = tl.program_id(1) * TILE + tl.arange(0, TILE)[None, :]
+    sums = tl.zeros([TILE, TILE], tl.float32)
+    for start in range(0, n, TILE):
+        k = start + tl.arange(0, TILE)
+        left = tl.load(a + rows * n + k[None, :], k[None, :] < n, 0)
+        sums = tl.dot(left, tl.load(b + k[:, None] * n + columns, k[:, None] < n, 0), sums)
+    tl.store(c + rows * n + columns, sums)
