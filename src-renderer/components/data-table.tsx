@@ -112,7 +112,8 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
   const isStacked = columns.some((column) => column.stacked);
   const rowPx = ROW_HEIGHT_PX[isStacked ? 'stacked' : 'plain'];
-  const maxHeight = HEAD_HEIGHT_PX + (visibleRows + 0.5) * rowPx;
+  const rowsInView = Math.ceil((visibleRows * ROW_HEIGHT_PX.plain) / rowPx);
+  const maxHeight = HEAD_HEIGHT_PX + (rowsInView + 0.5) * rowPx;
   // eslint-disable-next-line react-hooks/incompatible-library -- nothing that it returns is memoised
   const virtualizer = useVirtualizer({
     count: rowCount,
@@ -131,8 +132,8 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactElement {
   useEffect(() => {
     if (scrollTo === undefined) return;
     scroller.current?.scrollIntoView({ block: 'center' });
-    scroller.current?.scrollTo({ top: (scrollTo - visibleRows / 2) * rowPx });
-  }, [scrollTo, visibleRows, rowPx]);
+    scroller.current?.scrollTo({ top: (scrollTo - rowsInView / 2) * rowPx });
+  }, [scrollTo, rowsInView, rowPx]);
 
   return (
     <div ref={scroller} className="table-scroll" style={{ maxHeight }} tabIndex={0} role="group" aria-label={label}>

@@ -1,6 +1,6 @@
 /** Numbers and names as every table and card shows them. */
 import { Select } from '@mantine/core';
-import type { ReactElement } from 'react';
+import { Fragment, type ReactElement } from 'react';
 import type { SubjectRun } from '../../src-shared/charts/subject';
 import { formatDelta, formatExact, formatValue, VERDICT_MARKS } from '../../src-shared/format';
 import { shortKernelName } from '../../src-shared/kernel-name';
@@ -20,11 +20,21 @@ export function RunDot({ run }: { run: RunLabel }): ReactElement {
   return <span className="run-dot" style={{ background: runColor(run.colorSlot) }} title={run.label} />;
 }
 
+/** In a narrow heading, `key=value` wraps after its key. */
+function breakable(label: string): ReactElement[] {
+  return label.split(/(?<==)/).map((piece, at) => (
+    <Fragment key={at}>
+      {at > 0 && <wbr />}
+      {piece}
+    </Fragment>
+  ));
+}
+
 export function RunName({ run, short }: { run: RunLabel; short?: boolean }): ReactElement {
   return (
     <span className="run-name" title={run.label}>
       <RunDot run={run} />
-      <span className="ellipsis">{short ? run.shortLabel : run.label}</span>
+      <span className="ellipsis">{breakable(short ? run.shortLabel : run.label)}</span>
     </span>
   );
 }
@@ -48,7 +58,8 @@ export function Delta({ baseline, value, kind }: { baseline: Known; value: Known
       data-verdict={delta?.verdict}
       title={delta && `Against the baseline's ${formatValue(baseline, kind.unit)}${verdict}`}
     >
-      {delta && `${baseline === 0 && value && kind.unit !== 'fraction' ? 'from 0' : delta.text} ${VERDICT_MARKS[delta.verdict]}`}
+      {delta &&
+        `${baseline === 0 && value && kind.unit !== 'fraction' ? 'from 0' : delta.text} ${VERDICT_MARKS[delta.verdict]}`}
     </span>
   );
 }

@@ -86,6 +86,7 @@ export function RunRowView(props: Props): ReactElement {
       <span className="tick" onClick={only(onTick)}>
         <Checkbox.Indicator
           size="xs"
+          iconColor="var(--surface)"
           checked={isTicked}
           indeterminate={!isTicked && tickedCount > 0}
           color={row.isHeading ? 'gray.6' : runColor(shown.colors[row.runs[0].id] ?? 0)}
