@@ -67,9 +67,9 @@ export function formatAxisValue(value: number, unit: string): string {
     : formatTick(value, unit);
 }
 
-/** ECharts would round a share of 100% up to 120%. NaN leaves the choice to it. */
-function wholeAtMost({ max }: { max: number }): number {
-  return max > 0.8 && max <= 1 ? 1 : NaN;
+/** ECharts would round a share of 100% up to 120%. Null leaves the choice to it. */
+function wholeAtMost({ max }: { max: number }): number | null {
+  return max > 0.8 && max <= 1 ? 1 : null;
 }
 
 export function valueAxis(theme: ChartTheme, scale: ValueScale): Axis {

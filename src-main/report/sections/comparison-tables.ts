@@ -4,7 +4,7 @@ import { errorTable, firstPairings } from '../../../src-shared/compare/correlati
 import { normalise } from '../../../src-shared/compare/normalise';
 import { ABSENT, formatValue } from '../../../src-shared/format';
 import { type MetricKey, METRICS, type Metrics } from '../../../src-shared/metrics';
-import { leadingMetric } from '../../../src-shared/selection/alignment';
+import { comparedMetric, leadingMetric } from '../../../src-shared/selection/alignment';
 import type { Cell, Table } from '../document';
 import type { Selection } from '../selection';
 import {
@@ -113,7 +113,7 @@ export function layerTables(selection: Selection): Table[] {
 }
 
 export function normalisedTable({ runs }: Selection): Table[] {
-  const metric = leadingMetric(runs);
+  const metric = comparedMetric(runs);
   const { configurations, rows, geometricMeans } = normalise(runs, metric);
   const isGrid = rows.filter(({ cells }) => cells.filter(Boolean).length > 1).length > 1;
   if (!isGrid) return [];

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { CHARTS } from '../../../src-shared/charts/catalogue';
 import { renderSvg } from '../../../src-shared/charts/echarts';
 import { heatMapChart } from '../../../src-shared/charts/heat-map';
-import { paretoFront } from '../../../src-shared/charts/plot';
+import { paretoFront, plot } from '../../../src-shared/charts/plot';
 import { chartSubject } from '../../../src-shared/charts/subject';
 import { assignColors, DARK_THEME, LIGHT_THEME } from '../../../src-shared/charts/theme';
 import { METRIC_KEYS } from '../../../src-shared/metrics';
@@ -136,4 +136,20 @@ test('whatever metrics runs have or lack, every chart is drawn with finite numbe
 
 test('up to six runs get the colour-blind-safe colours, whatever their ids', () => {
   expect(Object.values(assignColors([7, 9, 10, 19, 40, 1000])).sort()).toEqual([0, 1, 2, 3, 4, 5]);
+});
+
+test.each([
+  [0.03, '3%'],
+  [0.28, '30%'],
+  [1, '100%'],
+])('an axis of shares up to %d ends at %s', (share, top) => {
+  const points = [0, share].map((y, x) => ({ x, y }));
+  const draw = (canvas) =>
+    plot(canvas, {
+      x: { name: 'x', unit: 'count' },
+      y: { name: 'y', unit: 'fraction' },
+      series: [{ name: 'run', color: '#000000', mark: 'line', points }],
+    });
+  const { svg } = renderSvg({ id: 'shares', title: '', caption: '', draw }, LIGHT_THEME, 600);
+  expect([...svg.matchAll(/>([\d.]+%)</g)].at(-1)?.[1]).toBe(top);
 });
