@@ -51,7 +51,8 @@ function installPackages() {
 
 /** The script that a package installs as a command. @type {(name: string, command?: string) => string} */
 function toolPath(name, command = name) {
-  return join(MODULES, name, require(join(MODULES, name, 'package.json')).bin[command]);
+  const { bin } = require(join(MODULES, name, 'package.json'));
+  return join(MODULES, name, typeof bin === 'string' ? bin : bin[command]);
 }
 
 /** @type {(patterns: string[]) => string} */
