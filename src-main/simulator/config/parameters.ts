@@ -86,6 +86,7 @@ export const PARAMETERS = {
   'fetch.interval': cycles('Cycles between 128-byte lines fetched by an SM'),
   'fetch.prefetchLines': integer(0, 12, 'Lines fetched ahead of the one in use'),
   'fetch.preloadBytes': integer(0, 64 * MIB, "Code that a launch loads into the clusters' caches"),
+  'fetch.preloadLatency': cycles('Further cycles until preloaded code beyond the first 2 KB is there'),
   'fetch.startLatency': cycles("Cycles from a kernel's start to its first instruction"),
   'constant.latency': latency('LDC, on a hit'),
   'constant.missLatency': cycles("Cycles to fetch 64 bytes of constants from the cluster's cache"),
@@ -134,7 +135,7 @@ export const PARAMETERS = {
   'dram.queueNs': number(1, 50_000, 'Work that a channel can queue; beyond it, L2 slices stand still'),
   'dram.rowMissNs': number(0, 1000, 'Time that a channel loses for each row that it opens'),
   'dram.refreshIntervalNs': number(100, 1_000_000, 'Time between refreshes of a channel'),
-  'dram.refreshGroups': integer(1, 2048, 'Groups of channels that refresh together, each at its own time'),
+  'dram.refreshGroups': integer(1, 2048, 'Groups of channels that refresh together, each at an arbitrary time'),
   'dram.refreshNs': number(0, 50_000, 'Time for which a refresh stops a channel'),
 };
 

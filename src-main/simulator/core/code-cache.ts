@@ -5,6 +5,7 @@ import type { Interconnect } from '../memory/interconnect';
 /** Code lies apart from all data: local memory has the negative lines above this, and global memory the others. */
 const FIRST_CODE_LINE = -0x3ff00000;
 const MAX_PREFETCH_LINES = 16;
+const TRICKLING_LINES = 16;
 
 /** Lines of one kernel's code, evicted in the order in which they came. */
 class CodeLines {
@@ -47,6 +48,7 @@ export class ClusterCodeCache {
   private readonly lines: CodeLines;
   private readonly preloadedLines: number;
   private readonly startLatency: number;
+  private readonly preloadLatency: number;
   private wasRead = new Uint8Array(0);
   private firstLine = 0;
 
@@ -57,6 +59,7 @@ export class ClusterCodeCache {
   ) {
     this.lines = new CodeLines(Math.floor(gpu['fetch.clusterBytes'] / CODE_LINE_BYTES));
     this.preloadedLines = Math.floor(gpu['fetch.preloadBytes'] / CODE_LINE_BYTES);
+    this.preloadLatency = gpu['fetch.preloadLatency'];
     this.startLatency = Math.max(0, gpu['fetch.startLatency'] - gpu['fetch.latency']);
   }
 
@@ -77,9 +80,14 @@ export class ClusterCodeCache {
       const isPreloaded = line < this.preloadedLines && !this.wasRead[line];
       const fetched = this.interconnect.readCode(this.cluster, this.firstLine + line, now);
       if (isPreloaded) this.wasRead[line] = 1;
-      lines.fill(line, isPreloaded ? this.startLatency : fetched);
+      lines.fill(line, isPreloaded ? this.preloadedAt(line) : fetched);
     }
     return Math.max(now, lines.readyAt(line));
+  }
+
+  /** A kernel starts before its code is all there: the first lines trickle in, and the rest come together. */
+  private preloadedAt(line: number): number {
+    return this.startLatency + (((this.preloadLatency * Math.min(line, TRICKLING_LINES)) / TRICKLING_LINES) | 0);
   }
 }
 

@@ -10,6 +10,8 @@ import type { Scoreboard } from './scoreboard';
 import type { Warp } from './warp';
 
 const TAGS_PER_CYCLE = 4;
+/** A sub-core takes in 64 bytes a cycle, so each further pass delays a result by two. */
+const PASS_LATENCY = 2;
 /** Local memory is numbered downwards from here, 16 KB a thread. */
 const FIRST_LOCAL_LINE = -2;
 const LOCAL_LINES_PER_WARP = 4096;
@@ -87,7 +89,7 @@ export class LoadStoreUnit {
       const passes = Math.max(1, banks.wavefronts);
       const start = this.enter(warp, operation, passes, now);
       warp.sharedDoneAt = start + passes;
-      return start + 2 * (passes - 1) + this.sharedLatency;
+      return start + PASS_LATENCY * (passes - 1) + this.sharedLatency;
     }
     if (space === 'local') {
       const firstLine = FIRST_LOCAL_LINE - ((this.firstWarp + warp.slot) % LOCAL_WARPS) * LOCAL_LINES_PER_WARP;
@@ -105,7 +107,7 @@ export class LoadStoreUnit {
     if (space === 'global') this.globalSectorHits += this.l1.sectorHits - hitsBefore;
     this.occupy(0, this.l1.blockedUntil);
     if (access.operation === 'store') return start + passes;
-    return Math.max(start + passes - 1, there) + operation.latency;
+    return Math.max(start + PASS_LATENCY * (passes - 1), there) + operation.latency;
   }
 
   /** The tensor memory accelerator moves whole lines between L2 and shared memory. */

@@ -1,6 +1,6 @@
 import { LINE_BITS, SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
 import type { Gpu } from '../config/parameters';
-import { ADDRESS_MAPPINGS, type AddressMapping } from '../policies/address-mapping';
+import { ADDRESS_MAPPINGS, type AddressMapping, scramble } from '../policies/address-mapping';
 import { Activity } from '../statistics/activity';
 import { Calendar, ticksOf } from './calendar';
 
@@ -10,8 +10,6 @@ const PIECES_PER_ROW = 4;
 /** Pages of 4 KB alternate between the partitions of L2 and the channels behind each. */
 const PAGE_LINE_SHIFT = 5;
 const BANKS = 16;
-/** Neighbouring channels refresh far apart in time. */
-const PHASE_STEP = 7;
 const PIECES_PER_PAGE = 1 << (PAGE_LINE_SHIFT - PIECE_LINE_SHIFT);
 
 /** Channels with a data bus, open rows and refresh. */
@@ -53,10 +51,11 @@ export class Dram {
     this.rowMissTicks = ticksOf(cyclesIn(gpu['dram.rowMissNs']));
     this.refreshCycles = Math.round(cyclesIn(gpu['dram.refreshNs']));
     this.refreshInterval = Math.max(this.refreshCycles + 1, Math.round(cyclesIn(gpu['dram.refreshIntervalNs'])));
+    // Evenly spaced refreshes would lock loops to their rhythm.
     const groups = gpu['dram.refreshGroups'];
     this.refreshPhases = Int32Array.from(
       { length: this.channels },
-      (_, channel) => (((channel * PHASE_STEP) % groups) * this.refreshInterval) / groups,
+      (_, channel) => scramble(1 + (channel % groups)) % this.refreshInterval,
     );
     const accesses = { 32: [1, 2, 4, 8], 64: [3, 12] }[gpu['dram.accessBytes']] ?? [15];
     this.widened = Uint8Array.from({ length: 16 }, (_, sectors) =>

@@ -100,10 +100,10 @@ export class L2 {
     return home === partition ? start : start + this.farLatency;
   }
 
-  /** `depth` is the most lanes on one address. They take turns. */
+  /** A slice updates a sector a clock. `depth` is the most lanes on one address, which take turns. */
   atomic(partition: number, slice: number, line: number, sectors: number, depth: number, now: number): number {
     const home = this.dram.homeOf(line);
-    const ticks = Math.max(this.writeTicks[sectorsIn(sectors)], depth * this.atomicTicks);
+    const ticks = Math.max(sectorsIn(sectors) * this.readTicks[1], depth * this.atomicTicks);
     const ready = this.fetch(home, slice, line, sectors, 0, this.occupy(home, slice, now, ticks));
     const cache = this.partitions[home];
     cache.write(cache.find(line), sectors, true);

@@ -29,7 +29,7 @@ const CHANGES: Change[] = [
       'interconnect.clusterBytesPerCycle',
     ],
   ],
-  ['Twice the DRAM bandwidth', 2, ['dram.channels']],
+  ['Twice the DRAM bandwidth', 2, ['clocks.dramMhz']],
   ['Half the arithmetic latency', 0.5, ['fp32.latency', 'integer.latency', 'fp64.latency', 'special.latency']],
   ['Half the L2 latency', 0.5, ['l2.latency', 'l2.farLatency']],
   ['Half the DRAM latency', 0.5, ['dram.latencyNs']],
