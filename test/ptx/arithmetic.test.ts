@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { arithmeticOf } from '../../src-main/ptx/numeric/arithmetic';
 import { FORMATS } from '../../src-main/ptx/numeric/formats';
 import { highProductSigned, highProductUnsigned } from '../../src-main/ptx/numeric/words';
+import { executeBody } from './support';
 
 const SEEDED = { seed: 7, numRuns: 2000 };
 
@@ -22,6 +23,13 @@ test('a fused multiply-add of singles is not misled by a double that lands halfw
   const [a, b, c] = [1 + 2 ** -12, 1 + 2 ** -12, 2 ** -80];
   expect(Math.fround(a * b + c)).toBe(1 + 2 ** -11);
   expect(Math.fround(arithmeticOf('f32', 'rn').fma(a, b, c))).toBe(1 + 2 ** -11 + 2 ** -23);
+});
+
+test('an approximate quotient is 0 where the divisor is above 2^126, as on the card', async () => {
+  const { values } =
+    await executeBody(`div.approx.f32 %f1, 0f7E800000, 0fFF000000; div.approx.ftz.f32 %f2, 0f7F000000, 0f7E800000;
+    st.global.v2.f32 [%rd0], {%f1, %f2};`);
+  expect(values('data', Float32Array).slice(0, 2)).toEqual([-0, 2]);
 });
 
 test('rounding to f32 is that of the processor', async () => {

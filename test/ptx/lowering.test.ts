@@ -94,6 +94,14 @@ test.each([
   expect(run.trace.kernels[0].header.registers).toBe(registers ?? Math.min(limit, 60 + 3));
 });
 
+test('lanes of a copy that only write zeros fetch nothing', async () => {
+  const body = `setp.lt.u32 %p1, %r0, 4; selp.b32 %r1, 4, 0, %p1; mov.u32 %r2, s; mad.lo.u32 %r3, %r0, 4, %r2;
+    cp.async.ca.shared.global [%r3], [%rd1], 4, %r1;`;
+  const records = await recordsOf(body, { before: '.shared .align 4 .b8 s[128];' });
+  const { mask, addresses } = records.find(({ opcode }) => opcode === 'LDGSTS.E');
+  expect([mask, addresses.map((address) => address % 256)]).toEqual([0b1111, [0, 4, 8, 12]]);
+});
+
 test('results lead to their uses through registers, and guards through predicates', async () => {
   const [load, compare, store] = await recordsOf(
     'ld.global.u32 %r1, [%rd1]; setp.lt.u32 %p1, %r1, 4; @%p1 st.global.u32 [%rd1], 0;',

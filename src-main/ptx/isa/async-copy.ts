@@ -27,8 +27,14 @@ const copy: Semantics = (site) => {
     limit.type === 'pred' ? ((~readPredicate(warp, limit) >>> lane) & 1) * bytes : readWord(warp, limit, lane);
   return (warp, mask) => {
     let whole = 0;
-    for (let rest = mask; rest !== 0; rest &= rest - 1)
-      if (sizeOf(warp, lowestLane(rest)) >= bytes) whole |= rest & -rest;
+    let reading = 0;
+    for (let rest = mask; rest !== 0; rest &= rest - 1) {
+      const size = sizeOf(warp, lowestLane(rest));
+      if (size >= bytes) whole |= rest & -rest;
+      if (size > 0) reading |= rest & -rest;
+    }
+    // Lanes that only write zeros fetch nothing.
+    if (reading !== mask) warp.recorder.narrow(warp.pathOf(lowestLane(mask)).step, reading);
     source.locate(warp, mask, whole);
     const from = warp.recorder.addresses(source.slot);
     target.locate(warp, mask);

@@ -58,6 +58,12 @@ export const FLOAT: InstructionTable = {
   [`mul.*.${FLOATS}`]: rounded(2, ({ mul }) => mul),
   [`{fma,mad}.*.${FLOATS}`]: rounded(3, ({ fma }) => fma),
   'div.*.{f32,f64}': rounded(2, ({ div }) => div),
+  'div.approx.*.f32': rounded(
+    2,
+    ({ div }) =>
+      (a, b) =>
+        div(a, Math.abs(b) > 2 ** 126 ? b * Infinity : b),
+  ),
   'rcp.*.{f32,f64}': rounded(
     1,
     ({ div }) =>

@@ -33,13 +33,13 @@ function follow(recipe: string, operation: Operation, temporaries: Temporaries):
     const [opcode, count = 1] = word.split('*');
     return Array<string>(Number(count)).fill(opcode);
   });
-  const last = words.findLastIndex((word) => !word.startsWith('+'));
+  const last = words.findLastIndex((word) => !/^[+>]/.test(word));
   let carried = reads;
   return words.map((word, at) => {
     if (word.startsWith('+')) return node(operation, word.slice(1), [], []);
     const inputs = carried;
-    carried = at === last ? writes : [temporaries.like(1)];
-    return node(operation, word, inputs, carried);
+    carried = at === last ? writes : word === '>BRA' ? [] : [temporaries.like(word.includes('SETP') ? -1 : 1)];
+    return node(operation, word.replace('>', ''), inputs, carried);
   });
 }
 

@@ -1,8 +1,9 @@
 /**
  * The SASS that an instruction becomes when it accesses no memory, read off `cuobjdump -sass` for sm_90.
  *
- * The words of a recipe are a chain, each using the result of the one before. `+` marks one beside the chain, `*n`
- * repeats one, and `a/b` makes the low and the high word of a 64-bit result. An opcode that is not here is one `IADD3`.
+ * The words of a recipe are a chain, each using the result of the one before. `+` marks one beside the chain, `>` one
+ * that goes on from the result, `*n` repeats one, and `a/b` makes the low and the high word of a 64-bit result.
+ * An opcode that is not here is one `IADD3`.
  */
 import { OpcodeTable } from '../isa/opcode-table';
 
@@ -69,7 +70,7 @@ const FLOAT = {
   'div.approx.ftz.f32': 'MUFU.RCP FMUL',
   'rcp.*.f32': `+IADD3 +LOP3.LUT +ISETP MUFU.RCP FFMA FADD FFMA ${SKIP}`,
   'sqrt.*.f32': `+IADD3 +ISETP MUFU.RSQ FMUL +FMUL FFMA*2 ${SKIP}`,
-  'div.*.f64': `MUFU.RCP64H +MOV +FSETP DFMA*5 DMUL DFMA*2 +FFMA +FSETP ${SKIP}`,
+  'div.*.f64': `MUFU.RCP64H +MOV +FSETP DFMA*5 DMUL DFMA*2 >FFMA >FSETP +BSSY >BRA +BSYNC`,
   'rcp.*.f64': `MUFU.RCP64H +IADD3 +FSETP DFMA*5 ${SKIP}`,
   'sqrt.*.f64': `MUFU.RSQ64H +IADD3 +ISETP +MOV*2 DMUL DFMA +DMUL DFMA*2 DMUL +IADD3 DFMA*2 ${SKIP}`,
   'rsqrt.*.f64': `MUFU.RSQ64H +IADD3 +ISETP +MOV*2 DMUL DFMA +DMUL DFMA*2 ${SKIP}`,

@@ -21,6 +21,7 @@ export class Recorder {
   private readonly slots: Int32Array[] = [];
   /** The bulk copies that are waiting to be recorded, by the addresses of their slot. */
   private readonly bulkCopies = new Map<Int32Array, BulkCopy[]>();
+  private firstMask = 0;
   private firstSlot = 0;
   /** Turns of an unrolled loop that have run and are not yet recorded. */
   private turns = 0;
@@ -37,6 +38,11 @@ export class Recorder {
     return this.slots[this.firstSlot + slot];
   }
 
+  /** Records a step of the turn in hand with fewer lanes than ran it. */
+  narrow(step: number, mask: number): void {
+    this.masks[this.firstMask + step] = mask;
+  }
+
   noteBulkCopy(slot: number, copy: BulkCopy): void {
     const addresses = this.addresses(slot);
     this.bulkCopies.set(addresses, [...(this.bulkCopies.get(addresses) ?? []), copy]);
@@ -44,7 +50,7 @@ export class Recorder {
 
   /** Makes room for one turn of the segment, and returns where its masks start. */
   begin({ steps, slotCount }: Segment): number {
-    const firstMask = this.turns * steps.length;
+    const firstMask = (this.firstMask = this.turns * steps.length);
     this.firstSlot = this.turns * slotCount;
     while (this.slots.length < this.firstSlot + slotCount) this.slots.push(new Int32Array(LANES));
     if (this.masks.length < firstMask + steps.length) {
