@@ -21,7 +21,11 @@ export function topBy<T>(items: readonly T[], count: number, scoreOf: (item: T) 
 }
 
 /** The map's value for the key, made first if there is none. */
-export function entryOf<K, V>(map: { get(key: K): V | undefined; set(key: K, value: V): void }, key: K, create: () => V): V {
+export function entryOf<K, V>(
+  map: { get(key: K): V | undefined; set(key: K, value: V): void },
+  key: K,
+  create: () => V,
+): V {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = create()));
   return value;

@@ -48,7 +48,11 @@ export function notifyProblems(title: string, lines: string[], color: 'red' | 'y
   const message = (
     <>
       <span className="problems">{[...lines.slice(0, MOST_LINES), ...more].join('\n')}</span>
-      {offers.length > 0 && <Group gap={6} mt={6}>{offerButtons(id, offers)}</Group>}
+      {offers.length > 0 && (
+        <Group gap={6} mt={6}>
+          {offerButtons(id, offers)}
+        </Group>
+      )}
     </>
   );
   notifications.show({ id, title, message, color, autoClose: false });
