@@ -9,7 +9,7 @@ interface JobDefinition<Type extends JobType> {
   leased?: boolean;
   /** When cancelled it is asked to stop, and returns what it has. Other jobs are terminated. */
   keepsResult?: boolean;
-  /** Short and frequent. Queries share one worker that stays warm, with its caches, and is never terminated. */
+  /** Short and frequent. Queries of a kind share one worker that stays warm, with its caches, and is never terminated. */
   query?: boolean;
 }
 

@@ -1,6 +1,7 @@
 /** Everything that Warpscope does with a workspace. The window, the command line and the library all go through it. */
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
+import { entryOf } from '../../src-shared/collections';
 import { InputError } from '../../src-shared/diagnostic';
 import type { GpuDescription, GpuParameter } from '../../src-shared/gpu';
 import type { JobRequest, JobResult, JobType, RunChanges, Sample } from '../../src-shared/job-requests';
@@ -25,7 +26,8 @@ export class Workbench {
   readonly path: string;
   private openedStore?: Store;
   private readonly jobs: WorkerPool;
-  private readonly queries: WorkerPool;
+  /** A worker for each kind, so that a zoom does not wait for a pass over the trace. */
+  private readonly queries = new Map<JobType, WorkerPool>();
   private readonly leases = new Set<() => void>();
 
   /** Opens the workspace at once, so that a file which is refused is refused here. */
@@ -38,9 +40,11 @@ export class Workbench {
   /** Leaves the file alone until something needs it. */
   constructor(path?: string) {
     this.path = resolve(path || defaultWorkspacePath());
-    const worker = { script: workerPath('job'), workerData: this.path };
-    this.jobs = new WorkerPool({ ...worker, size: Math.max(availableParallelism(), 4), idleMs: JOB_IDLE_MS });
-    this.queries = new WorkerPool({ ...worker, size: 1, idleMs: QUERY_IDLE_MS });
+    this.jobs = this.newPool(Math.max(availableParallelism(), 4), JOB_IDLE_MS);
+  }
+
+  private newPool(size: number, idleMs: number): WorkerPool {
+    return new WorkerPool({ script: workerPath('job'), workerData: this.path, size, idleMs });
   }
 
   private get store(): Store {
@@ -57,7 +61,7 @@ export class Workbench {
 
   /** Cancels the jobs that are still running. */
   async close(): Promise<void> {
-    await Promise.all([this.jobs.close(), this.queries.close()]);
+    await Promise.all([this.jobs, ...this.queries.values()].map((pool) => pool.close()));
     for (const release of this.leases) release();
     this.openedStore?.close();
     this.openedStore = undefined;
@@ -142,7 +146,10 @@ export class Workbench {
   /** Runs a job in a worker. Cancelling a search or a sweep keeps what it has; cancelling it again does not wait. */
   startJob<Type extends JobType>(request: JobRequest<Type>, onProgress?: ProgressListener): Job<JobResult<Type>> {
     const { query, keepsResult } = JOBS[request.type];
-    if (query) return this.queries.start(request, 'abandon', onProgress);
+    if (query) {
+      const pool = entryOf(this.queries, request.type, () => this.newPool(1, QUERY_IDLE_MS));
+      return pool.start(request, 'abandon', onProgress);
+    }
     let job: Job<JobResult<Type>> | undefined;
     const result = this.underLease(request.type, () => {
       job = this.jobs.start(request, keepsResult ? 'ask' : 'terminate', onProgress);
