@@ -1,0 +1,55 @@
+/**
+ * The fixtures are a workspace of format 1 and the export of all its runs, as release 0.1.0 wrote them.
+ * Every later release must open them as they are, so they are never made again.
+ */
+import { copyFileSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { commandLine } from '../support/cli';
+
+const WORKSPACE = join(import.meta.dirname, 'fixtures', 'format-1.db');
+const EXPORT = join(import.meta.dirname, 'fixtures', 'format-1.json');
+const { runs } = JSON.parse(readFileSync(EXPORT, 'utf8'));
+
+function oldWorkspace() {
+  const cli = commandLine();
+  copyFileSync(WORKSPACE, cli.db);
+  return cli;
+}
+
+test('every kind of run in a workspace of format 1 reads as it was written', async () => {
+  const cli = oldWorkspace();
+  expect(new Set(runs.map(({ kind }) => kind))).toEqual(new Set(['traced', 'simulated', 'measured', 'accelerator']));
+  expect((await cli.json('list')).runs.map(({ id }) => id)).toEqual(runs.map(({ id }) => id));
+  for (const run of runs) expect((await cli.json('show', run.id, '--details')).runs).toMatchObject([run]);
+  await cli.json('report', ...runs.map(({ id }) => id), '--out', 'report.html');
+});
+
+test('its traces can still be simulated and analysed, and its simulations asked "what if"', async () => {
+  const cli = oldWorkspace();
+  const counts = ({ metrics: { warpInstructions, threadInstructions, globalLoadSectors, globalStoreSectors } }) => ({
+    ...{ warpInstructions, threadInstructions, globalLoadSectors, globalStoreSectors },
+  });
+  const simulatable = runs.filter(({ traceKind }) => traceKind === 'sass');
+  expect(simulatable.map(({ kind }) => kind)).toEqual(['traced', 'simulated', 'simulated']);
+  for (const run of simulatable) expect((await cli.json('simulate', run.id)).runs.map(counts)).toEqual([counts(run)]);
+  const { id } = runs.find(({ traceKind }) => traceKind === 'memory');
+  expect((await cli.json('show', id, '--memory')).memory.footprint.bytes).toBeGreaterThan(0);
+});
+
+test('removing its runs gives the space back', async () => {
+  const cli = oldWorkspace();
+  await cli.json('remove', ...runs.map(({ id }) => id));
+  expect(statSync(cli.db).size).toBeLessThan(statSync(WORKSPACE).size);
+});
+
+test('an export of format 1 imports with its results, tags and notes', async () => {
+  const cli = commandLine();
+  const imported = (await cli.json('import', EXPORT)).runs;
+  expect(imported).toHaveLength(runs.length);
+  for (const [at, { name, kind, status, tags, note, metrics, kernels, layers, levels }] of runs.entries()) {
+    expect((await cli.json('show', imported[at].id, '--details')).runs).toMatchObject([
+      { name, kind, status, tags, note, metrics, kernels, layers, levels },
+    ]);
+  }
+});
