@@ -6,8 +6,6 @@ import type { ChunkStore } from '../trace/chunks';
 
 const COMPRESSION = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
 const KEY_LENGTH = 22;
-/** An output buffer of about a document's size saves joining many small ones. */
-const USUAL_EXPANSION = 4;
 
 /** Writes one run's documents, and keeps the keys that the run must adopt. */
 export class DocumentWriter {
@@ -38,7 +36,7 @@ export class DocumentWriter {
 function readBytes(chunks: ChunkStore, key: string): Buffer {
   const data = chunks.get(key);
   if (!data) throw new InputError('the run was removed while it was being read');
-  return zstdDecompressSync(data, { chunkSize: constants.Z_DEFAULT_CHUNK + data.length * USUAL_EXPANSION });
+  return zstdDecompressSync(data);
 }
 
 export function readDocument<Document>(chunks: ChunkStore, key: string): Document {
