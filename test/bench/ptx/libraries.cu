@@ -1,4 +1,4 @@
-// Kernels that lean on CUDA's libraries and on C++. The lowering's rules were not tuned on these.
+// Kernels that lean on CUDA's libraries and on C++.
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
