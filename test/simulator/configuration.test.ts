@@ -59,6 +59,16 @@ describe('presets', () => {
       configuration: { 'sm.count': 108 },
     });
   });
+
+  test('a preset answers to the name that is shown for it', async () => {
+    for (const { name } of listGpus()) expect((await resolveConfiguration({ gpu: name })).device).toBe(name);
+  });
+
+  test('a change to a changed preset is labelled with both', async () => {
+    const first = await resolveConfiguration({ gpu: 'h100', set: ['sm.count=7', 'l1.ways=4'], coldCaches: true });
+    const second = await resolveConfiguration({ set: ['l1.ways=2'] }, { architecture: 90, ...first });
+    expect(second.label).toBe('H100, sm.count=7, l1.ways=2');
+  });
 });
 
 describe('overrides', () => {
@@ -79,7 +89,10 @@ describe('overrides', () => {
     ['dram.latencyNs=1,5', 'decimal point'],
     ['l1.enabled=constructor', 'true or false'],
     ['sm.count', 'key=value'],
-    ['sm.subCores=1', 'at most 31 times'],
+    ['sm.count=4,l1.ways=2', 'put spaces between several'],
+    ['l2.size=4MB', 'the nearest is l2.sizeBytes'],
+    ['clocks.coreMhz=1.5GHz', 'only a size takes a unit'],
+    ['sm.subCores=1', 'at most 31 times sm.subCores; here sm.subCores=1 and sm.maxWarps=64'],
   ])('%s is refused', async (override, message) => {
     await expect(resolveConfiguration({ set: [override] })).rejects.toThrow(message);
   });
@@ -92,6 +105,11 @@ describe('YAML', () => {
       device: 'Big A100',
       configuration: { 'sm.count': 216, 'l2.sizeBytes': 80 << 20, 'clocks.coreMhz': 1410 },
     });
+  });
+
+  test('cannot extend another preset than the one named', async () => {
+    const configFiles = files({ 'gpu.yaml': 'extends: a100' });
+    await expect(resolveConfiguration({ gpu: 'h100', configFiles })).rejects.toThrow('is given h100 and a100');
   });
 
   test.each([
@@ -149,7 +167,21 @@ describe("Accel-Sim's files", () => {
     ]);
   });
 
+  test('say where the machine is not the one described', async () => {
+    const pascal = '-gpgpu_n_clusters 20 -gpgpu_num_sched_per_core 2 -gpgpu_shader_core_pipeline 2048:32';
+    const { configuration, diagnostics } = await fromFiles({ 'gpgpusim.config': pascal });
+    expect(configuration['sm.maxWarps']).toBe(62);
+    expect(diagnostics[0].message).toMatch(/holds 62 warps.*no trace.config.*always has an L2/);
+  });
+
+  test('are named one by one, not by their folder', async () => {
+    await expect(resolveConfiguration({ configFiles: [scratchFolder()] })).rejects.toThrow('name its gpgpusim.config');
+  });
+
   test.each([
+    ['-trace_opcode_latency_initiation_sp 2,4', /describe no GPU/],
+    ['-gpgpu_n_mem 4 -gpgpu_n_clusters', /-gpgpu_n_clusters must be a number, and has no value/],
+    ['-gpgpu_shader_core_pipeline wide', /must be threads and warp size/],
     ['-gpgpu_n_clusters many', /config:1: -gpgpu_n_clusters must be a number/],
     ['\n-gpgpu_n_clusters 0', /config:2: sm.count must be/],
     ['-gpgpu_clock_domains 1132,5:1132,5:1132,5:850,5', /must be 4 numbers/],

@@ -30,8 +30,7 @@ export class AccelSimOptions {
       if (token.startsWith('#')) continue;
       if (OPTION.test(token)) {
         name = token.slice(1).toLowerCase();
-        // A boolean may go without a value.
-        if (name !== 'config') this.options.set(name, { value: '1', place: { file, line } });
+        if (name !== 'config') this.options.set(name, { value: '', place: { file, line } });
         continue;
       }
       if (name === undefined) {
@@ -64,12 +63,19 @@ export class AccelSimOptions {
     return this.numbers(name, 1)?.[0];
   }
 
+  /** A boolean may go without a value. */
+  flag(name: string): boolean | undefined {
+    if (this.text(name) === undefined) return undefined;
+    return this.text(name) === '' || this.number(name) !== 0;
+  }
+
   placeOf(name: string): Place | undefined {
     return this.options.get(name)?.place;
   }
 
   fail(name: string, expected: string): never {
-    throw new InputError(`-${name} must be ${expected}, not "${this.text(name)?.slice(0, 60)}"`, this.placeOf(name));
+    const found = this.text(name) ? `not "${this.text(name)?.slice(0, 60)}"` : 'and has no value';
+    throw new InputError(`-${name} must be ${expected}, ${found}`, this.placeOf(name));
   }
 
   unused(): string[] {

@@ -3,7 +3,7 @@ import type { Diagnostic } from '../../../src-shared/diagnostic';
 import type { Configuration } from '../../../src-shared/run';
 import type { AccelSimOptions } from './accel-sim-options';
 import { assign } from './check';
-import type { Gpu, ParameterKey } from './parameters';
+import { type Gpu, MAX_SUB_CORE_WARPS, type ParameterKey } from './parameters';
 
 /** Accel-Sim's operand collection and write-back, which its latencies leave out. */
 const PIPELINE_CYCLES = 5;
@@ -48,9 +48,13 @@ class Translation {
     if (value !== undefined && !Number.isNaN(value)) assign(this.values, key, value, this.options.placeOf(option));
   }
 
-  private copy(key: ParameterKey, option: string, convert = (value: number): number | boolean => value): void {
+  private copy(key: ParameterKey, option: string, convert = (value: number): number => value): void {
     const value = this.options.number(option);
     if (value !== undefined) this.set(key, convert(value), option);
+  }
+
+  private copyFlag(key: ParameterKey, option: string): void {
+    this.set(key, this.options.flag(option), option);
   }
 
   private number(option: string, otherwise = NaN): number {
@@ -84,13 +88,21 @@ class Translation {
     this.copy('sm.subCores', 'gpgpu_num_sched_per_core');
     this.copy('sm.maxBlocks', 'gpgpu_shader_cta');
     this.copy('sm.registers', 'gpgpu_shader_registers');
-    const pipeline = 'gpgpu_shader_core_pipeline';
-    this.set('sm.maxWarps', parseInt(this.options.text(pipeline) ?? '') / 32, pipeline);
     const scheduler = this.options.text('gpgpu_scheduler')?.toLowerCase();
     const isKnown = scheduler === undefined || Object.hasOwn(SCHEDULERS, scheduler);
     if (!isKnown) this.notes.push(`the scheduler ${scheduler} is simulated as gto`);
     this.set('sm.scheduler', isKnown ? SCHEDULERS[scheduler ?? 'gto'] : 'gto', 'gpgpu_scheduler');
-    this.copy('fetch.perfect', 'gpgpu_perfect_inst_const_cache', Boolean);
+    this.copyFlag('fetch.perfect', 'gpgpu_perfect_inst_const_cache');
+  }
+
+  warps(): void {
+    const option = 'gpgpu_shader_core_pipeline';
+    const text = this.options.text(option);
+    if (text === undefined) return;
+    const warps = Math.floor(parseInt(text) / 32) || this.options.fail(option, 'threads and warp size, as in 2048:32');
+    const most = MAX_SUB_CORE_WARPS * Number(this.values['sm.subCores'] ?? Infinity);
+    if (warps > most) this.notes.push(`an SM holds ${most} warps, ${MAX_SUB_CORE_WARPS} a scheduler, and not ${warps}`);
+    this.set('sm.maxWarps', Math.min(warps, most), option);
   }
 
   pipes(): void {
@@ -104,6 +116,9 @@ class Translation {
       if (ours === 'integer') this.set('constant.latency', latency + PIPELINE_CYCLES, option);
       if (ours === 'fp32') this.set('fp16.latency', latency + PIPELINE_CYCLES, option);
     }
+    if (this.values['fp32.latency'] === undefined) {
+      this.notes.push("with no trace.config, the arithmetic pipes are the preset's");
+    }
     const tensor = 'trace_opcode_latency_initiation_spec_op_3';
     this.set('tensor.latency', (this.options.numbers(tensor, 2)?.[0] ?? NaN) + PIPELINE_CYCLES, tensor);
   }
@@ -112,8 +127,10 @@ class Translation {
     const option = 'gpgpu_cache:dl1';
     const cache = this.cache(option);
     const sharedBytes = this.number('gpgpu_shmem_size');
-    const unified = this.number('gpgpu_adaptive_cache_config', 0) ? this.number('gpgpu_unified_l1d_size') * 1024 : NaN;
-    const skipped = this.number('gpgpu_gmem_skip_l1d', 0) === 1 || this.options.text(option)?.toLowerCase() === 'none';
+    const unified = this.options.flag('gpgpu_adaptive_cache_config')
+      ? this.number('gpgpu_unified_l1d_size') * 1024
+      : NaN;
+    const skipped = this.options.flag('gpgpu_gmem_skip_l1d') || this.options.text(option)?.toLowerCase() === 'none';
     this.set('shared.sizeBytes', sharedBytes, 'gpgpu_shmem_size');
     this.set('l1.sizeBytes', unified || cache?.bytes, option);
     this.set('l1.holdsShared', Boolean(unified), option);
@@ -129,6 +146,7 @@ class Translation {
     const cache = this.cache(option);
     const slices = this.number('gpgpu_n_mem') * this.number('gpgpu_n_sub_partition_per_mchannel', 1);
     const { 'clocks.coreMhz': coreMhz, 'clocks.dramMhz': dramMhz, 'l1.latency': l1Latency = 0 } = this.values as Gpu;
+    if (!cache) this.notes.push("the model always has an L2, here of the preset's size");
     this.set('l2.slices', slices, 'gpgpu_n_mem');
     this.set('l2.sizeBytes', cache && cache.bytes * slices, option);
     this.set('l2.ways', cache?.ways, option);
@@ -136,11 +154,11 @@ class Translation {
     this.set('l2.bytesPerClock', 32, option);
     this.set('l2.mapping', this.number('gpgpu_memory_partition_indexing', 0) === 0 ? 'linear' : 'hashed', option);
     this.copy('l2.latency', 'gpgpu_l2_rop_latency', (cycles) => cycles + l1Latency + CROSSBAR_CYCLES);
-    this.copy('launch.coldCaches', 'gpgpu_flush_l2_cache', Boolean);
+    this.copyFlag('launch.coldCaches', 'gpgpu_flush_l2_cache');
     this.copy('dram.channels', 'gpgpu_n_mem');
     const transfers = this.number('gpgpu_n_mem_per_ctrlr', 1) * this.number('dram_data_command_freq_ratio', 2);
     this.copy('dram.bytesPerClock', 'gpgpu_dram_buswidth', (width) => width * transfers);
-    const accessNs = this.number('gpgpu_simple_dram_model', 0) ? 0 : (1000 * DRAM_ACCESS_CLOCKS) / dramMhz;
+    const accessNs = this.options.flag('gpgpu_simple_dram_model') ? 0 : (1000 * DRAM_ACCESS_CLOCKS) / dramMhz;
     this.copy('dram.latencyNs', 'dram_latency', (cycles) => Math.round((1000 * cycles) / coreMhz + accessNs));
   }
 }
@@ -155,6 +173,7 @@ export function translate(options: AccelSimOptions): { values: Configuration; di
   const translation = new Translation(options);
   translation.clocks();
   translation.cores();
+  translation.warps();
   translation.pipes();
   translation.firstLevel();
   translation.memory();

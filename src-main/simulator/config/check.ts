@@ -20,13 +20,17 @@ const TRUTH: Record<string, boolean> = {
 
 const quoted = (text: string): string => `"${text.slice(0, 60)}"`;
 
-/** The one of `names` that `text` spells in any letter case. */
+const spelling = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
+
+/** The one of `names` that `text` spells, in any letter case and with or without spaces, hyphens and underscores. */
 export function oneOf<Name extends string>(text: string, names: Name[], what: string, place?: Place): Name {
   if (names.includes(text as Name)) return text as Name;
-  const lowered = names.map((name) => name.toLowerCase());
-  const wanted = text.trim().toLowerCase().slice(0, 100);
-  if (lowered.includes(wanted)) return names[lowered.indexOf(wanted)];
-  const nearest = names[lowered.indexOf(closest(wanted, lowered))];
+  const spellings = names.map(spelling);
+  const wanted = spelling(text).slice(0, 100);
+  if (spellings.includes(wanted)) return names[spellings.indexOf(wanted)];
+  // People leave off a unit or a prefix, which is many edits.
+  const completions = spellings.filter((name) => name.includes(wanted));
+  const nearest = names[spellings.indexOf(closest(wanted, completions.length > 0 ? completions : spellings))];
   const all = names.length <= 12 ? ` (there are ${names.join(', ')})` : '';
   throw new InputError(`${quoted(text)} is not ${what}; the nearest is ${nearest}${all}`, place);
 }
@@ -37,8 +41,9 @@ function numberOf(key: ParameterKey, text: string, place?: Place): number {
   const [, digits, prefix] = NUMBER.exec(text.replaceAll('_', '')) ?? [];
   const value = Number(digits) * (prefix ? 1024 ** ('kmg'.indexOf(prefix.toLowerCase()) + 1) : 1);
   if (Number.isNaN(value) || (prefix && !/Bytes$|registers$/.test(key))) {
-    const comma = text.includes(',') ? '; write it with a decimal point and no thousands separator' : '';
-    throw new InputError(`${key} must be a number, not ${quoted(text)}${comma}`, place);
+    const unit = /\d\s*[a-z%]+$/i.test(text) ? '; only a size takes a unit, such as KB or MB' : '';
+    const hint = text.includes(',') ? '; write it with a decimal point and no thousands separator' : unit;
+    throw new InputError(`${key} must be a number, not ${quoted(text)}${hint}`, place);
   }
   const nearest = Math.min(max, Math.max(min, type === 'integer' ? Math.round(value) : value));
   if (nearest === value) return value;
@@ -76,6 +81,7 @@ export function checkWhole(configuration: Configuration): Gpu {
     [gpu['sm.count'] * gpu['l1.sizeBytes'] <= MAX_L1_BYTES, 'sm.count times l1.sizeBytes can be at most 1 GB'],
   ];
   const broken = rules.find(([holds]) => !holds);
-  if (broken) throw new InputError(broken[1]);
-  return gpu;
+  if (!broken) return gpu;
+  const values = KEYS.filter((key) => broken[1].includes(key)).map((key) => `${key}=${gpu[key]}`);
+  throw new InputError(`${broken[1]}; here ${values.join(' and ')}`);
 }

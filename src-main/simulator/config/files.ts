@@ -1,9 +1,9 @@
 /** Configuration files of either kind. Accel-Sim's count as one, and come first. */
+import { statSync } from 'node:fs';
 import { basename, dirname, extname, resolve } from 'node:path';
-import type { Diagnostic } from '../../../src-shared/diagnostic';
+import { type Diagnostic, InputError } from '../../../src-shared/diagnostic';
 import { architectureOf, translate } from './accel-sim';
 import { AccelSimOptions, isAccelSimConfig } from './accel-sim-options';
-import { nearestPreset } from './presets';
 import { readSmallText } from './small-text';
 import type { GpuFile } from './yaml-file';
 
@@ -12,6 +12,9 @@ export async function readGpuFiles(paths: string[], diagnostics: Diagnostic[]): 
   const options = new AccelSimOptions();
   let firstAccelSimFile: string | undefined;
   for (const path of paths) {
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new InputError('this is a folder; name its gpgpusim.config and trace.config', { file: path });
+    }
     const text = await readSmallText(path);
     if (isAccelSimConfig(text)) {
       firstAccelSimFile ??= path;
@@ -21,8 +24,12 @@ export async function readGpuFiles(paths: string[], diagnostics: Diagnostic[]): 
   }
   if (firstAccelSimFile === undefined) return files;
   const architecture = architectureOf(options);
-  const translated = translate(options);
-  diagnostics.push(...translated.diagnostics);
+  const { values, diagnostics: notes } = translate(options);
+  if (values['sm.count'] === undefined) {
+    const reason = 'with no -gpgpu_n_clusters, these options describe no GPU; give its gpgpusim.config too';
+    throw new InputError(reason, { file: firstAccelSimFile });
+  }
+  diagnostics.push(...notes);
   const name = `${basename(dirname(resolve(firstAccelSimFile)))} (Accel-Sim configuration)`;
-  return [{ name, base: architecture ? nearestPreset(architecture) : undefined, values: translated.values }, ...files];
+  return [{ name, architecture, values }, ...files];
 }

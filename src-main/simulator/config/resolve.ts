@@ -1,10 +1,12 @@
 /** Makes one configuration of a preset, files and overrides. Later ones win. */
 import { type Diagnostic, InputError } from '../../../src-shared/diagnostic';
+import type { GpuDescription } from '../../../src-shared/gpu';
 import type { SimulateRequest } from '../../../src-shared/jobs';
 import type { Configuration, DevicePeaks } from '../../../src-shared/run';
 import { assign, checkWhole } from './check';
 import type { Gpu } from './parameters';
-import { loadPreset, nearestPreset } from './presets';
+import { listGpus, loadPreset, nearestPreset } from './presets';
+import type { GpuFile } from './yaml-file';
 
 export type GpuChoice = Pick<SimulateRequest, 'gpu' | 'configFiles' | 'set' | 'coldCaches'>;
 
@@ -24,26 +26,53 @@ export interface ResolvedGpu {
   diagnostics: Diagnostic[];
 }
 
+const MAX_LISTED_CHANGES = 4;
+
+function namedPreset(gpu: string | undefined, files: GpuFile[]): GpuDescription | undefined {
+  const named = [...(gpu === undefined ? [] : [loadPreset(gpu)]), ...files.flatMap(({ base }) => base ?? [])];
+  const ids = [...new Set(named.map(({ id }) => id))];
+  if (ids.length > 1) throw new InputError(`a GPU extends one preset, and this one is given ${ids.join(' and ')}`);
+  const architecture = files[0]?.architecture;
+  return named[0] ?? (architecture ? nearestPreset(architecture) : undefined);
+}
+
+/** How a simulated run's GPU differs from the preset that it is named after, in the values that stay. */
+function inheritedChanges({ device, configuration = {} }: Fallback, overrides: Configuration): string[] {
+  const preset = device === undefined ? undefined : listGpus().find(({ name }) => name === device);
+  const changes = Object.entries(preset?.configuration ?? {})
+    .filter(
+      ([key, value]) => key !== 'launch.coldCaches' && !(key in overrides) && (configuration[key] ?? value) !== value,
+    )
+    .map(([key]) => `${key}=${configuration[key]}`);
+  return changes.length > MAX_LISTED_CHANGES ? [`${changes.length} changes`] : changes;
+}
+
 export async function resolveConfiguration(
   { gpu, configFiles = [], set = [], coldCaches }: GpuChoice,
   fallback: Fallback = { architecture: 0 },
 ): Promise<ResolvedGpu> {
   const diagnostics: Diagnostic[] = [];
   const files = configFiles.length > 0 ? await (await import('./files')).readGpuFiles(configFiles, diagnostics) : [];
-  const named = gpu === undefined ? files.findLast(({ base }) => base)?.base : loadPreset(gpu);
+  const named = namedPreset(gpu, files);
   const base = named ?? nearestPreset(fallback.architecture);
   // A stored configuration may be older than some parameters, which the preset then supplies.
   const configuration = { ...base.configuration, ...(!named && fallback.configuration) };
-  for (const { values } of files) Object.assign(configuration, values);
+  const overrides: Configuration = {};
   for (const override of set) {
-    const [key, ...value] = override.split('=');
-    if (value.length === 0)
-      throw new InputError(`"${override}" must be written as key=value, such as l2.sizeBytes=25MB`);
-    assign(configuration, key, value.join('='));
+    const parts = override.split('=');
+    if (parts.length !== 2) {
+      throw new InputError(
+        `"${override}" must be one key=value, such as l2.sizeBytes=25MB; put spaces between several`,
+      );
+    }
+    assign(overrides, parts[0], parts[1]);
   }
+  Object.assign(configuration, ...files.map(({ values }) => values), overrides);
   if (coldCaches !== undefined) configuration['launch.coldCaches'] = coldCaches;
   const device = files.at(-1)?.name ?? (named ? undefined : fallback.device) ?? base.name;
-  return { configuration: checkWhole(configuration), device, label: [device, ...set].join(', '), diagnostics };
+  const inherited = named || files.length > 0 ? [] : inheritedChanges(fallback, overrides);
+  const label = [device, ...inherited, ...set].join(', ');
+  return { configuration: checkWhole(configuration), device, label, diagnostics };
 }
 
 export function peaksOf(gpu: Gpu): DevicePeaks {

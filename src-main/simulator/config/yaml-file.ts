@@ -8,7 +8,10 @@ import { loadPreset } from './presets';
 
 export interface GpuFile {
   name?: string;
+  /** The preset that the file extends. */
   base?: GpuDescription;
+  /** Accel-Sim's files name no preset, but may give an SM number. */
+  architecture?: number;
   values: Configuration;
 }
 
