@@ -13,11 +13,14 @@ const TOOL_WORDS = new RegExp(
       'kernelslist(_ctx_0x[0-9a-f]+)?|kernel-\\d+(-ctx_0x[0-9a-f]+)?|stats_ctx_0x[0-9a-f]+',
       'instr[_-]count([_-]bb)?|opcode[_-]hist|mem[_-]trace|nvbit|ncu|nvprof|nsys|kineto',
       'timeloop[_-](model|mapper)|accelwattch_power_report|gpgpusim_power_report.*|gpgpu-?sim|accel-?sim',
-      'raw|details|traces?|stats|launch|kernel|logs?|(ref[_-])?outputs?|out|results?|stdout|stderr|report|profile|input|map|[ea]rt',
+      'raw|details|traces?|stats|launch|kernel|logs?|(ref[_-])?outputs?|out|results?|stdout|stderr|report|profile|input|map|[ea]rt|no_args',
     ].join('|') +
     ')(?![a-z0-9])',
   'gi',
 );
+
+/** Accel-Sim's scripts keep a run in `<CUDA version>/<program>/<arguments>`. */
+const ARGUMENTS_FOLDER = /[/\\]\d+\.\d+[/\\]([^/\\]+)[/\\]\w+$/;
 
 /** A file's name without its folder and extensions. */
 export function stemOf(path: string): string {
@@ -39,7 +42,9 @@ export function subjectOf(path: string): string {
 
 /** The program that a file or folder is about: `h100/bfs/traces` and `h100/bfs/ncu.csv` are both of `bfs`. */
 export function workloadOf(path: string): string {
-  return stemOf(subjectOf(path));
+  const subject = subjectOf(path);
+  const [, program] = ARGUMENTS_FOLDER.exec(subject) ?? [];
+  return program && !isGeneric(program) ? `${program} ${basename(subject)}` : stemOf(subject);
 }
 
 /** `bfs ncu` for `bfs/ncu.csv`, and `resnet` for `resnet.csv`. */

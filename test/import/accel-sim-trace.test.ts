@@ -157,6 +157,48 @@ describe('faults', () => {
     expect(drafts[0].trace.copies).toEqual([{ address: 0x1000, bytes: 64, beforeKernel: 0 }]);
   });
 
+  const warp = (number, insts = 1) => `warp = ${number}\ninsts = ${insts}\n0000 ffffffff 0 EXIT 0 0 0\n`;
+  const block = (...warps) => `#BEGIN_TB\nthread block = 0,0,0\n${warps.join('')}#END_TB\n`;
+
+  test.each([
+    ['lacks 1 of its 2 warps', block(warp(1))],
+    ['has warp 0 twice', block(warp(0), warp(0))],
+    ['more blocks than the grid (1,1,1) has', block(warp(0), warp(1)).repeat(2)],
+    ['2 fewer lines', block(warp(0, 3), warp(1))],
+    ['1 more lines', block(warp(0), warp(1, 0))],
+  ])('a trace that is not what it announces is partial: %s', async (message, body) => {
+    const { run } = await read(header(5, 1, 40) + body);
+    expect(run).toMatchObject({ status: 'partial', diagnostics: [{ message: expect.stringContaining(message) }] });
+  });
+
+  test('warps may come in any order, or be empty', async () => {
+    const { run } = await read(header(5, 1, 96) + block(warp(2), 'warp = 1\ninsts = 0\n', warp(0)));
+    expect(run).toMatchObject({ status: 'complete', diagnostics: [] });
+  });
+
+  test('a newer tracer is named', async () => {
+    expect(codesOf((await read(grouped(['0000 ffffffff 0 EXIT 0 0 0'], 7))).run)).toEqual(['unknown-tracer-version']);
+  });
+
+  test('a list finds traces of any name, and those that moved with it', async () => {
+    const list =
+      'MemcpyHtoD,0x0,4\ngemm.traceg\n/home/some one/kernel-1.traceg\nold\\kernel-2.traceg\n#kernel-1.traceg\n';
+    const folder = tree({
+      'kernelslist.g': list,
+      'gemm.traceg': copyTrace(1, 'a'),
+      'kernel-1.traceg': copyTrace(1, 'b'),
+      'old/kernel-2.traceg': copyTrace(1, 'c'),
+    });
+    const { drafts } = await importing(folder);
+    expect(drafts).toMatchObject([{ status: 'complete', kernels: [{ name: 'a' }, { name: 'b' }, { name: 'c' }] }]);
+  });
+
+  test('a copy to an impossible address is refused', async () => {
+    const list = 'kernel-1.traceg\nMemcpyHtoD,0xffffffffff000000,1000000\n';
+    const { failures } = await importing(join(tree({ list }), 'list'));
+    expect(failures).toMatchObject([{ reason: expect.stringContaining('no GPU has memory'), place: { line: 2 } }]);
+  });
+
   test('an unknown opcode warns once', async () => {
     const { run } = await read(grouped(['0000 ffffffff 0 FNEW.A 0 0 0', '0010 ffffffff 0 FNEW.B 0 0 0']));
     expect(run.diagnostics).toMatchObject([{ code: 'unknown-opcode', message: expect.stringContaining('FP32') }]);

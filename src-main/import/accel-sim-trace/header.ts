@@ -10,6 +10,8 @@ export interface TraceHeader {
   hasLineNumbers: boolean;
 }
 
+export const NEWEST_TRACER_VERSION = 6;
+
 const HEADER_LINE = /^\s*-([a-z_ ]+?)\s*=\s*(.*?)\s*$/i;
 const MAX_BLOCK_THREADS = 2048;
 const MAX_SHARED_BYTES = 1024 * 1024;

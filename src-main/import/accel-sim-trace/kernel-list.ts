@@ -1,11 +1,11 @@
 /** `kernelslist` and `kernelslist.g`: the launches and host copies of one application, in order. */
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, resolve, win32 } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { InputError } from '../../../src-shared/diagnostic';
+import { InputError, type Place } from '../../../src-shared/diagnostic';
 import type { HostCopy } from '../../trace/model';
 import { limitedPieces, type Source } from '../source';
-import { COPY, KERNEL } from './marks';
+import { COPY } from './marks';
 
 export interface LaunchPlan {
   /** The list, or the one trace. */
@@ -15,12 +15,23 @@ export interface LaunchPlan {
 }
 
 const COMPRESSIONS = ['.xz', '.gz', '.zst'];
+/** Accel-Sim takes any line that starts with `kernel`. */
+const LAUNCH = /^kernel|^[^#,]+\.trace[gz]?(\.(xz|gz|zst))?$/i;
 const MAX_LIST_MEGABYTES = 64;
 
-/** People compress or unpack the traces and leave the list as it was. */
-function locate(path: string): string {
-  const plain = path.replace(/\.(xz|gz|zst)$/, '');
-  return [path, plain, ...COMPRESSIONS.map((extension) => plain + extension)].find(existsSync) ?? path;
+/** People compress or unpack the traces, or move them with the list from another machine, and leave it as it was. */
+function locate(folder: string, written: string): string {
+  const candidates = [written, written.replaceAll('\\', '/'), win32.basename(written)].flatMap((name) => {
+    const plain = name.replace(/\.(xz|gz|zst)$/, '');
+    return [name, plain, ...COMPRESSIONS.map((extension) => plain + extension)];
+  });
+  return resolve(folder, candidates.find((name) => existsSync(resolve(folder, name))) ?? written);
+}
+
+function rangeOf(addressText: string, bytesText: string, place: Place): Omit<HostCopy, 'beforeKernel'> {
+  const [address, bytes] = [Number(addressText), Number(bytesText)];
+  if (Number.isSafeInteger(address + bytes)) return { address, bytes };
+  throw new InputError('the copy ends above address 2^53, where no GPU has memory', place);
 }
 
 export async function readKernelList(source: Source): Promise<LaunchPlan> {
@@ -30,10 +41,11 @@ export async function readKernelList(source: Source): Promise<LaunchPlan> {
     .entries()) {
     const line = rawLine.trim();
     const [, address, bytes] = COPY.exec(line) ?? [];
-    if (address)
-      plan.copies.push({ address: Number(address), bytes: Number(bytes), beforeKernel: plan.launches.length });
-    else if (/^kernel/i.test(line) || KERNEL.test(line)) {
-      plan.launches.push({ path: locate(resolve(dirname(source.path), line)), line: index + 1 });
+    if (address) {
+      const range = rangeOf(address, bytes, { file: source.path, line: index + 1 });
+      plan.copies.push({ ...range, beforeKernel: plan.launches.length });
+    } else if (LAUNCH.test(line)) {
+      plan.launches.push({ path: locate(dirname(source.path), line), line: index + 1 });
     }
   }
   if (plan.launches.length === 0) throw new InputError('the kernel list names no kernel', { file: source.path });

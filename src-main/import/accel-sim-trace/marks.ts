@@ -1,7 +1,7 @@
 /** What gives a kernel list or a trace away. Recognising one loads no parser. */
 
 export const COPY = /^MemcpyHtoD\s*,\s*(0x[0-9a-f]+)\s*,\s*(\d+)/i;
-export const KERNEL = /^(?:[^\s,]*[/\\])?kernel\S*\.trace[gz]?(\.(xz|gz|zst))?$/i;
+const KERNEL = /^[^\s#,]+\.trace[gz]?(\.(xz|gz|zst))?$/i;
 const COMMAND = /^(Memcpy|Memset|cuda|nccl)\w*\s*,/i;
 
 export function isTraceHeader(text: string): boolean {

@@ -53,9 +53,16 @@ function findGap(
       line: parser.line,
     };
   }
-  if (parser.missingInstructions === 0) return undefined;
-  const message = `the warps hold ${count(parser.missingInstructions)} fewer lines than their "insts" counts announce`;
-  return { severity: 'warning', code: 'trace-lines-missing', message };
+  const { missingWarps, missingLines, surplusLines } = parser.tally;
+  if (missingWarps > 0) {
+    const warps = blocks * Math.ceil(volume(trace.header.block) / 32);
+    const message = `the trace lacks ${count(missingWarps)} of its ${count(warps)} warps; ${kept}`;
+    return { severity: 'warning', code: 'trace-cut-short', message };
+  }
+  if (missingLines + surplusLines === 0) return undefined;
+  const difference = missingLines > 0 ? `${count(missingLines)} fewer` : `${count(surplusLines)} more`;
+  const message = `the warps hold ${difference} lines than their "insts" counts announce`;
+  return { severity: 'warning', code: missingLines > 0 ? 'trace-lines-missing' : 'trace-damaged', message };
 }
 
 /** Undefined if the kernel is not wanted, in which case only its header was read. */

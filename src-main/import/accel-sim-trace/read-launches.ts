@@ -10,7 +10,7 @@ import type { HostCopy, KernelTrace, RunTrace } from '../../trace/model';
 import { loadDemangler } from '../demangle';
 import { workloadOf } from '../naming';
 import { openFile } from '../source';
-import type { TraceHeader } from './header';
+import { NEWEST_TRACER_VERSION, type TraceHeader } from './header';
 import type { LaunchPlan } from './kernel-list';
 import { readKernel } from './read-kernel';
 
@@ -30,6 +30,12 @@ function unknownOpcodes(kernels: Kernel[]): Diagnostic[] {
       code: 'unknown-opcode',
       message: `the opcode ${mnemonic} is unknown; it is counted and timed as its nearest class, ${opcodeClass(mnemonic)}`,
     }));
+}
+
+function unknownVersion({ tracerVersion }: TraceHeader): Diagnostic[] {
+  if (tracerVersion <= NEWEST_TRACER_VERSION) return [];
+  const message = `tracer version ${tracerVersion} is unknown; its lines are read as those of version ${NEWEST_TRACER_VERSION}`;
+  return [{ severity: 'warning', code: 'unknown-tracer-version', message }];
 }
 
 function toolOf({ tracerVersion, nvbitVersion }: TraceHeader): string {
@@ -91,7 +97,7 @@ export async function readLaunches(
     kernels,
     layers: [],
     levels: [],
-    diagnostics: [...gaps, ...unknownOpcodes(kernels)],
+    diagnostics: [...unknownVersion(header), ...gaps, ...unknownOpcodes(kernels)],
     provenance: {
       sources: [plan.path],
       tool: toolOf(header),

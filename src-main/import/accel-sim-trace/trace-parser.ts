@@ -6,6 +6,7 @@ import type { WarpWriter } from '../../trace/warp-writer';
 import { ByteScanner, HEX_VALUE, NEWLINE } from './byte-scanner';
 import { HeaderReader, type TraceHeader } from './header';
 import { InstructionParser, MAX_MEMO_BYTES } from './instruction-parser';
+import { Tally } from './tally';
 
 export const MAX_LINE_BYTES = 1024 * 1024;
 const STEP_BYTES = 256 * 1024;
@@ -31,8 +32,7 @@ export class TraceParser {
   raw = true;
   /** Inside a block that has not been ended. */
   inBlock = false;
-  /** Lines that `insts = n` announced and that did not come. */
-  missingInstructions = 0;
+  readonly tally = new Tally();
   private readonly scanner: ByteScanner;
   private readonly headerReader = new HeaderReader();
   private instructions: InstructionParser | undefined = undefined;
@@ -40,7 +40,7 @@ export class TraceParser {
   private leadingFields = 0;
   private block = -1;
   private warp: WarpWriter | undefined = undefined;
-  private expected = 0;
+  private warpLines = 0;
 
   /** `begin` gives the writer for a header, or nothing to decline the kernel. */
   constructor(private readonly begin: (header: TraceHeader) => KernelWriter | undefined) {
@@ -82,7 +82,7 @@ export class TraceParser {
       // "cluster" starts with a hexadecimal digit too.
       if (instructions && HEX_VALUE[first] >= 0 && scanner.bytes[scanner.at + 1] !== LETTER_L) {
         instructions.parse(this.leadingFields > 0 ? this.readLeadingFields() : this.currentWarp());
-        this.expected--;
+        this.warpLines++;
       } else if (first === NEWLINE) scanner.at++;
       else if (!this.parseOtherLine(first)) return;
     }
@@ -105,7 +105,7 @@ export class TraceParser {
     const second = scanner.bytes[scanner.at + 1] | LOWER_CASE;
     if (first === HASH) this.parseMarker(second);
     else if ((first | LOWER_CASE) === LETTER_W) this.beginWarp();
-    else if ((first | LOWER_CASE) === LETTER_I) this.expected = this.readValue('a count of instructions');
+    else if ((first | LOWER_CASE) === LETTER_I) this.tally.announce(this.readValue('a count of instructions'));
     else if ((first | LOWER_CASE) === LETTER_T) this.beginBlock();
     else if (second !== LETTER_L) return this.parseFirstInstruction();
     scanner.skipLine();
@@ -123,6 +123,7 @@ export class TraceParser {
     this.parseMarker(LETTER_E);
     this.scanner.skipPast(EQUALS, '"thread block = x,y,z"');
     this.block = this.readBlock(true);
+    if (this.header) this.tally.beginBlock(this.header.kernel);
     this.inBlock = true;
     this.raw = false;
   }
@@ -131,12 +132,13 @@ export class TraceParser {
     this.endWarp();
     if (!this.inBlock) throw new InputError('a warp begins outside any "thread block"');
     this.warp = this.writerOf(this.block, this.readValue('a warp number'));
+    this.tally.beginWarp(this.warp.warp);
   }
 
   private endWarp(): void {
-    if (this.warp) this.missingInstructions += Math.max(0, this.expected);
+    this.tally.endWarp(this.warpLines);
     this.warp = undefined;
-    this.expected = 0;
+    this.warpLines = 0;
   }
 
   private parseFirstInstruction(): boolean {
