@@ -1,5 +1,6 @@
 /** Numbers as people read them. The window, the terminal and the reports all write them through this file. */
 import type { MetricDefinition, Unit } from './metrics';
+import type { Configuration } from './run';
 
 /** Stands for a value that is not known. */
 export const ABSENT = '–';
@@ -85,6 +86,18 @@ export function formatExact(value: number | null | undefined, unit: string = 'co
   // Twelve digits hide the noise of binary fractions.
   const digits = grouped(Number.isInteger(scaled) ? scaled : Number(scaled.toPrecision(12)));
   return isUnit(unit) ? digits + UNITS[unit].symbol : `${digits} ${unit}`.trimEnd();
+}
+
+export function isCapacity(settingKey: string): boolean {
+  return /bytes$/i.test(settingKey);
+}
+
+/** A setting's value as people say it: 25 MiB for `l2.sizeBytes`. */
+export function formatSetting(key: string, value: Configuration[string]): string {
+  if (typeof value !== 'number') return String(value);
+  return isCapacity(key)
+    ? formatCapacity(value)
+    : formatExact(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
 }
 
 /** "1 launch", "18 launches". */

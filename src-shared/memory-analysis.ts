@@ -84,6 +84,8 @@ export interface HeatMapRequest extends MemoryAnalysisRequest {
   /** The most that are wanted. A narrow view has fewer. */
   columns: number;
   rows: number;
+  /** Stops reading the trace after this long, and draws what has been read. The next request reads on from there. */
+  withinMs?: number;
 }
 
 export interface HeatMapInstruction {
@@ -107,6 +109,8 @@ export interface SingleAccess {
 }
 
 export interface HeatMap {
+  /** Below 1, `withinMs` ran out, and all that follows describes the trace's beginning. */
+  fractionRead: number;
   /** The whole extent, for zooming out. */
   totalRequests: number;
   totalBytes: number;

@@ -1,4 +1,4 @@
-import { entryOf } from './collections';
+import { KeyedTotals } from './keyed-totals';
 import { METRIC_KEYS, METRICS, type MetricKey, type Metrics } from './metrics';
 
 function quotient(dividend: number | undefined, divisor: number | undefined, scale = 1): number | undefined {
@@ -54,23 +54,22 @@ class Total {
   }
 }
 
-const newTotal = (): Total => new Total();
-
 /** The metrics of a whole, from those of its kernels or layers. Each is totalled over the parts that have it. */
 export function totalMetrics(parts: readonly { metrics: Metrics }[]): Metrics {
-  const byKey = new Map<string, Total>();
+  const known = new KeyedTotals(() => new Total());
   for (const { metrics } of parts) {
     const cycles = metrics.cycles || NaN;
     const nanoseconds = metrics.durationNs || NaN;
+    let position = 0;
     for (const key in metrics) {
       const value = metrics[key as MetricKey];
-      if (value !== undefined) entryOf(byKey, key, newTotal).add(value, cycles, nanoseconds);
+      if (value !== undefined) known.at(position++, key).add(value, cycles, nanoseconds);
     }
   }
   const totals: Metrics = {};
   const statedRates: Metrics = {};
   for (const key of METRIC_KEYS) {
-    const total = byKey.get(key);
+    const total = known.byKey.get(key);
     const rule = METRICS[key].total;
     if (total) (rule === 'derived' ? statedRates : totals)[key] = rule === 'sum' ? total.sum : total.timeWeightedMean;
   }

@@ -3,7 +3,7 @@ import type { HeatMap, HeatMapRequest, MemoryAnalysis, MemoryAnalysisRequest } f
 import type { EngineContext } from '../engine';
 import type { RunTrace } from '../trace/model';
 import { drawHeatMap } from './heat-map/draw';
-import { indexTrace, type TraceIndex } from './heat-map/trace-index';
+import { TraceIndexer } from './heat-map/trace-index';
 import { analyseLocality } from './locality/analyse';
 import { selectLaunches } from './request-walker';
 
@@ -21,18 +21,32 @@ class RecentResults<T> {
     if (results.size > this.capacity) results.delete(results.keys().next().value);
     return result;
   }
+
+  forget(trace: RunTrace): void {
+    this.byTrace.delete(trace);
+  }
 }
 
 const analyses = new RecentResults<MemoryAnalysis>(64);
-const indexes = new RecentResults<TraceIndex>(3);
+const indexers = new RecentResults<TraceIndexer>(3);
 
 /** Footprint, strides by PC, reuse distance and the miss-ratio curve, in one pass. */
 export function analyseMemory(trace: RunTrace, request: MemoryAnalysisRequest, context: EngineContext): MemoryAnalysis {
   return analyses.get(trace, request.kernelIndex, (launches) => analyseLocality(trace, launches, context));
 }
 
-/** The first call reads the whole trace. Later calls with the same `trace` object read a bounded part of it. */
+/**
+ * The first call reads the whole trace, or with `withinMs` the first few calls do. Later calls with the same `trace`
+ * object read a bounded part of it.
+ */
 export function heatMap(trace: RunTrace, request: HeatMapRequest, context: EngineContext): HeatMap {
-  const index = indexes.get(trace, request.kernelIndex, (launches) => indexTrace(trace, launches, context));
-  return drawHeatMap(trace, context.chunks, index, request);
+  const { chunks } = context;
+  const indexer = indexers.get(trace, request.kernelIndex, (launches) => new TraceIndexer(trace, launches, chunks));
+  try {
+    return drawHeatMap(trace, chunks, indexer.read(context, request.withinMs), request);
+  } catch (error) {
+    // A walk that has failed would pass for one that has ended.
+    indexers.forget(trace);
+    throw error;
+  }
 }

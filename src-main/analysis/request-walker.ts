@@ -2,7 +2,15 @@ import { InputError } from '../../src-shared/diagnostic';
 import type { Dim3 } from '../../src-shared/kernel';
 import type { ChunkStore } from '../trace/chunks';
 import { KernelReader } from '../trace/kernel-reader';
-import { ADDRESS_BULK, ADDRESS_NONE, BLOCK_ENTRY_WORDS, SEGMENT_ENTRY_WORDS } from '../trace/layout';
+import {
+  ADDRESS_BULK,
+  ADDRESS_FORM_BITS,
+  ADDRESS_FORM_SHIFT,
+  ADDRESS_NONE,
+  BLOCK_ENTRY_WORDS,
+  MASK_EXPLICIT,
+  SEGMENT_ENTRY_WORDS,
+} from '../trace/layout';
 import { type MemoryAccess, memoryAccessOf, spaceOf } from '../trace/memory-access';
 import type { RunTrace } from '../trace/model';
 import { NO_WORDS, RecordCursor } from '../trace/record-cursor';
@@ -30,6 +38,9 @@ export function accessOf(opcode: string): MemoryAccess | undefined {
   if (!ACCESS_BY_OPCODE.has(opcode)) ACCESS_BY_OPCODE.set(opcode, memoryAccessOf(opcode));
   return ACCESS_BY_OPCODE.get(opcode);
 }
+
+/** A record whose head has none of these bits is that one word, as most are. */
+const HAS_MORE_WORDS = (ADDRESS_FORM_BITS << ADDRESS_FORM_SHIFT) | MASK_EXPLICIT;
 
 const NO_ACCESS: MemoryAccess = { space: 'global', operation: 'load', widthBytes: 0, laneMask: 0, matrix: false };
 
@@ -111,7 +122,12 @@ export class RequestWalker extends RecordCursor {
 
   /** False at the end of the segment. Bulk copies are passed over: a trace does not tie them to lanes. */
   nextRequest(): boolean {
-    while (this.position < this.end) {
+    const { words, end } = this;
+    for (;;) {
+      let at = this.position;
+      while (at < end && (words[at] & HAS_MORE_WORDS) === 0) at++;
+      this.position = at;
+      if (at === end) return false;
       this.step();
       if (this.addressForm === ADDRESS_NONE || this.addressForm === ADDRESS_BULK || this.mask === 0) continue;
       const access = this.accesses[this.index];
@@ -120,7 +136,6 @@ export class RequestWalker extends RecordCursor {
       this.time++;
       return true;
     }
-    return false;
   }
 
   private openPage(pageNumber: number): void {

@@ -1,5 +1,5 @@
 import { sum } from '../../src-shared/collections';
-import type { EngineContext } from '../engine';
+import type { ChunkStore } from '../trace/chunks';
 import type { RunTrace } from '../trace/model';
 import { RequestWalker } from './request-walker';
 
@@ -10,27 +10,33 @@ export interface SegmentConsumer {
   readSegment(walker: RequestWalker): void;
 }
 
-/** Walks the launches from start to end, reporting progress, and returns the number of requests. */
-export function walkLaunches(
+function readChunk(walker: RequestWalker, consumer: SegmentConsumer, position: number): boolean {
+  do {
+    consumer.readSegment(walker);
+    if (!walker.nextSegment()) return false;
+  } while (walker.chunkPosition <= position);
+  return true;
+}
+
+/** Walks the launches from start to end. After each chunk it pauses, with the share of the work that is done. */
+export function* walkLaunches(
   trace: RunTrace,
   launches: number[],
-  context: EngineContext,
-  step: string,
+  store: ChunkStore,
   consumer: SegmentConsumer,
-): number {
+): Generator<number, void> {
   const totalChunks = sum(launches, (index) => trace.kernels[index].chunks.length);
   let chunksDone = 0;
   let requests = 0;
   for (const kernelIndex of launches) {
-    const walker = new RequestWalker(trace, context.chunks, kernelIndex, requests);
+    const walker = new RequestWalker(trace, store, kernelIndex, requests);
     consumer.beginLaunch(walker);
-    for (let furthestChunk = -1; walker.nextSegment(); consumer.readSegment(walker)) {
-      if (walker.chunkPosition <= furthestChunk) continue;
-      furthestChunk = walker.chunkPosition;
-      context.progress({ fraction: (chunksDone + furthestChunk) / totalChunks, step });
+    for (let hasMore = walker.nextSegment(); hasMore;) {
+      const position = walker.chunkPosition;
+      hasMore = readChunk(walker, consumer, position);
+      yield (chunksDone + position) / totalChunks;
     }
     requests = walker.time + 1;
     chunksDone += trace.kernels[kernelIndex].chunks.length;
   }
-  return requests;
 }

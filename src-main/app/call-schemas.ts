@@ -73,7 +73,14 @@ const jobRequest = z.union([
   job('sweep', { sweep }),
   job('report', { runIds: ids, path: text }),
   job('analyseMemory', launchOfRun),
-  job('heatMap', { ...launchOfRun, time: span.optional(), offsets: span.optional(), columns: index, rows: index }),
+  job('heatMap', {
+    ...launchOfRun,
+    time: span.optional(),
+    offsets: span.optional(),
+    columns: index,
+    rows: index,
+    withinMs: index.optional(),
+  }),
   job('launchTemplate', { path: text }),
 ]);
 

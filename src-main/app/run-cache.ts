@@ -1,5 +1,7 @@
-import { sum } from '../../src-shared/collections';
-import type { Run, RunSummary } from '../../src-shared/run';
+import { entryOf, sum } from '../../src-shared/collections';
+import { type Fold, foldLaunches } from '../../src-shared/compare/align';
+import type { KernelTotals } from '../../src-shared/compare/totals';
+import type { Run, RunContent, RunSummary } from '../../src-shared/run';
 import { align, type Alignment } from '../../src-shared/selection/alignment';
 import type { Workbench } from '../workbench/workbench';
 
@@ -20,6 +22,13 @@ function touch<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value):
 export class RunCache {
   private readonly runs = new Map<number, Run>();
   private readonly alignments = new Map<string, Alignment>();
+  private readonly totals = new WeakMap<RunContent, Map<string, KernelTotals>>();
+
+  /** A run's kernels nearly always fold as they did before, whichever runs are ticked beside it. */
+  private readonly fold: Fold = (run, kernelIndices, names) => {
+    const byNames = entryOf(this.totals, run, () => new Map<string, KernelTotals>());
+    return entryOf(byNames, JSON.stringify(names), () => foldLaunches(run, kernelIndices, names));
+  };
 
   constructor(private readonly workbench: Pick<Workbench, 'loadRun'>) {}
 
@@ -28,7 +37,12 @@ export class RunCache {
   }
 
   alignment(runIds: number[]): Alignment {
-    const alignment = touch(this.alignments, runIds.join(), () => align(runIds.map((id) => this.run(id))));
+    const alignment = touch(this.alignments, runIds.join(), () =>
+      align(
+        runIds.map((id) => this.run(id)),
+        this.fold,
+      ),
+    );
     for (const key of [...this.alignments.keys()].slice(0, -MOST_ALIGNMENTS_KEPT)) this.alignments.delete(key);
     let launches = sum(this.runs.values(), (run) => run.kernels.length);
     for (const [id, run] of this.runs) {

@@ -2,7 +2,7 @@ import { useElementSize, useIntersection, useMergedRef } from '@mantine/hooks';
 import type { ECElementEvent, EChartsType } from 'echarts/core';
 import { type ReactElement, useEffect, useEffectEvent, useMemo, useRef } from 'react';
 import type { Chart } from '../../src-shared/charts/chart';
-import { init } from '../../src-shared/charts/echarts';
+import { init, renderSvg } from '../../src-shared/charts/echarts';
 import { useChartTheme } from '../theme';
 
 interface Props {
@@ -12,6 +12,9 @@ interface Props {
 
 /** A chart grows to the height of its neighbour, up to this. */
 const MOST_STRETCHED_PX = 480;
+
+/** ECharts' first drawing takes twice as long as later ones, so it is best made while nobody waits. */
+let hasDrawn = false;
 
 /** Its height is reserved at once, but it is drawn only once it is in view, so a long page changes quickly. */
 export function ChartView({ chart, onClick }: Props): ReactElement {
@@ -43,7 +46,16 @@ export function ChartView({ chart, onClick }: Props): ReactElement {
     }
     if (isNew) view.setOption(drawing.option, { notMerge: true });
     drawn.current = { drawing, height };
+    hasDrawn = true;
   }, [inView, drawing, widthPx, height]);
+  useEffect(() => {
+    if (hasDrawn || !entry) return;
+    const handle = requestIdleCallback(() => {
+      if (!hasDrawn) renderSvg(chart, theme, widthPx);
+      hasDrawn = true;
+    });
+    return () => cancelIdleCallback(handle);
+  }, [entry, chart, theme, widthPx]);
   useEffect(() => () => instance.current?.dispose(), []);
 
   return (

@@ -1,6 +1,6 @@
 import { Button, CloseButton, Group, Select, TextInput } from '@mantine/core';
 import type { ReactElement } from 'react';
-import { formatSetting } from '../../src-shared/charts/sweep-charts';
+import { formatSetting } from '../../src-shared/format';
 import type { GpuParameter } from '../../src-shared/gpu';
 import type { Configuration } from '../../src-shared/run';
 import { ParameterPicker } from './fields';

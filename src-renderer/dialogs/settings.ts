@@ -1,5 +1,5 @@
 /** The simulator's settings as the dialogs' fields hold them. The simulator has the last word on what is valid. */
-import { formatSetting } from '../../src-shared/charts/sweep-charts';
+import { formatSetting } from '../../src-shared/format';
 import type { GpuParameter } from '../../src-shared/gpu';
 import type { Configuration } from '../../src-shared/run';
 

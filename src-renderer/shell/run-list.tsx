@@ -14,6 +14,7 @@ import {
 import type { RunSummary } from '../../src-shared/run';
 import { toggled } from '../components/table-panel';
 import { openDialog } from '../state/dialogs';
+import { preloadRun } from '../state/queries';
 import { deleteRuns } from '../state/runs';
 import { activeRunId, baselineFirst, selectRuns, shown, tickRuns, untickRuns } from '../state/shown';
 import { useStore } from '../state/store';
@@ -57,6 +58,7 @@ export function RunList({ runs }: { runs: RunSummary[] }): ReactElement {
     const index = Math.max(0, Math.min(wanted, rows.length - 1));
     setCursor({ key: rows[index].key, index });
     virtualizer.scrollToIndex(index);
+    if (!rows[index].isHeading) preloadRun(rows[index].runs[0]);
   }
 
   const reveal = useEffectEvent((id: number | undefined) => {

@@ -1,6 +1,6 @@
 import { Checkbox } from '@mantine/core';
 import { IconAlertTriangle, IconChevronRight, IconNote } from '@tabler/icons-react';
-import type { MouseEvent, ReactElement } from 'react';
+import { memo, type MouseEvent, type ReactElement } from 'react';
 import { formatCount, formatValue } from '../../src-shared/format';
 import type { Shown } from '../../src-shared/ipc';
 import { METRICS } from '../../src-shared/metrics';
@@ -28,7 +28,9 @@ function listedName({ name, workload }: RunSummary): string {
   return own.split('=').length > 2 ? own.replace(/(?<=[·,] )[\w.]+=/g, '') : own;
 }
 
-function RunText({ run }: { run: RunSummary }): ReactElement {
+/** Every row is rendered at each change of the selection, and these are its costly parts. */
+const Tick = memo(Checkbox.Indicator);
+const RunText = memo(function RunText({ run }: { run: RunSummary }): ReactElement {
   const problems = run.status === 'partial' ? 'Partial run' : formatCount(run.problemCount, 'warning');
   return (
     <>
@@ -42,7 +44,7 @@ function RunText({ run }: { run: RunSummary }): ReactElement {
       )}
     </>
   );
-}
+});
 
 interface Props {
   row: RunRow;
@@ -84,7 +86,7 @@ export function RunRowView(props: Props): ReactElement {
         </span>
       )}
       <span className="tick" onClick={only(onTick)}>
-        <Checkbox.Indicator
+        <Tick
           size="xs"
           iconColor="var(--surface)"
           checked={isTicked}

@@ -31,6 +31,24 @@ const VIEW_COMPONENTS: Record<ViewId, ComponentType<ViewProps>> = {
   diagnostics: memo(DiagnosticsView),
 };
 
+const Picker = memo(FocusPicker);
+
+/** One element for good, so that React passes it by when the selection changes. */
+const MENUS = (
+  <>
+    <CommandMenu
+      label="Run"
+      icon={IconPlayerPlay}
+      commands={['simulate', 'whatIf', 'findLimits', 'sweep', 'searchMappings']}
+    />
+    <CommandMenu
+      label="Export"
+      icon={IconFileExport}
+      commands={['exportHtml', 'exportPdf', 'exportMarkdown', 'exportCsv', 'exportJson']}
+    />
+  </>
+);
+
 /** The tabs, the ticked runs and the view of them. */
 export function Workspace(): ReactElement {
   const { runIds, view } = useStore(shown);
@@ -55,21 +73,12 @@ export function Workspace(): ReactElement {
               </Tabs.Tab>
             ))}
           </Tabs.List>
-          <CommandMenu
-            label="Run"
-            icon={IconPlayerPlay}
-            commands={['simulate', 'whatIf', 'findLimits', 'sweep', 'searchMappings']}
-          />
-          <CommandMenu
-            label="Export"
-            icon={IconFileExport}
-            commands={['exportHtml', 'exportPdf', 'exportMarkdown', 'exportCsv', 'exportJson']}
-          />
+          {MENUS}
         </div>
         {hasRuns && (
           <div className="scope-bar">
             <SelectionBar />
-            {data && view !== 'diagnostics' && <FocusPicker {...data} />}
+            {data && view !== 'diagnostics' && <Picker {...data} />}
             <NextStep runs={ticked} />
           </div>
         )}

@@ -21,8 +21,9 @@ export interface RunningJob {
 
 export const jobs = new Store<RunningJob[]>([]);
 
-/** How far the job that fills a panel has come. Such jobs run one at a time. */
-export const queryFraction = new Store(0);
+/** How far the pass that measures reuse has come. Such passes run one at a time. */
+export const reuseFraction = new Store(0);
+const reuseJobIds = new Set<number>();
 
 /** Ids stay unique across a reload of the page, which jobs outlive. */
 let lastJobId = Date.now();
@@ -36,7 +37,8 @@ function change(id: number, changes: Partial<RunningJob>): void {
 
 export function receiveProgress({ jobId, progress }: Events['progress']): void {
   const job = jobs.get().find(({ id }) => id === jobId);
-  if (!job) return queryFraction.set(progress.fraction);
+  if (reuseJobIds.has(jobId)) reuseFraction.set(progress.fraction);
+  if (!job) return;
   const { fraction, step = '', best } = progress;
   const elapsedMs = performance.now() - job.startedMs;
   const isSettled = elapsedMs > (fraction < SETTLED.fraction ? SETTLED.regardlessMs : SETTLED.afterMs);
@@ -78,7 +80,10 @@ export async function queryJob<Type extends 'heatMap' | 'analyseMemory'>(
 ): Promise<JobResult<Type>> {
   const id = ++lastJobId;
   signal.addEventListener('abort', () => void call('cancelJob', id));
-  const result = await call('runJob', id, request as JobRequest<WindowJobType>).finally(() => queryFraction.set(0));
+  if (request.type === 'analyseMemory') reuseJobIds.add(id);
+  const result = await call('runJob', id, request as JobRequest<WindowJobType>).finally(() => {
+    if (reuseJobIds.delete(id)) reuseFraction.set(0);
+  });
   signal.throwIfAborted();
   return result as JobResult<Type>;
 }

@@ -30,7 +30,7 @@ export function useCall<Name extends CallName>(
 /** Runs of fewer launches load at once. */
 const LAUNCHES_WORTH_PRELOADING = 2000;
 
-/** Has the main process load and fold a long run while the pointer is still on its way to the click. */
+/** Has the main process load and fold a long run while the pointer or the cursor is on it, before it is chosen. */
 export function preloadRun({ id, kernelCount }: RunSummary): void {
   if (kernelCount >= LAUNCHES_WORTH_PRELOADING) void queryClient.prefetchQuery(callQuery('analysis', [id]));
 }

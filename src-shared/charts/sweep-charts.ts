@@ -1,4 +1,4 @@
-import { formatCapacity, formatExact } from '../format';
+import { formatSetting, isCapacity } from '../format';
 import { type MetricKey, METRICS } from '../metrics';
 import { columns } from './bars';
 import { metricScale } from './by-part';
@@ -11,18 +11,6 @@ import { partColor } from './theme';
 
 /** Of each kind that is drawn once for every workload. */
 const MOST_CHARTS = 4;
-
-function isCapacity(key: string): boolean {
-  return /bytes$/i.test(key);
-}
-
-/** A setting's value as people say it: 25 MiB for `l2.sizeBytes`. */
-export function formatSetting(key: string, value: Setting): string {
-  if (typeof value !== 'number') return String(value);
-  return isCapacity(key)
-    ? formatCapacity(value)
-    : formatExact(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
-}
 
 function valuesOf(points: SweepPoint[], axis: number): Setting[] {
   const values = [...new Set(points.map((point) => point.settings[axis]))];

@@ -30,8 +30,14 @@ function nameOf(spellings: Spelling[]): string {
   return coversSeveral ? parseKernelName(text).base : text;
 }
 
+/** Totals the launches at these positions, which are all that have the given names. */
+export type Fold = (run: RunContent, kernelIndices: number[], names: string[]) => KernelTotals;
+
+export const foldLaunches: Fold = ({ kernels }, kernelIndices) =>
+  totalKernels(kernelIndices.map((index) => kernels[index]));
+
 /** One group for each kernel, in order of first launch, the baseline's kernels first. */
-export function alignKernels(runs: readonly RunContent[]): KernelGroup[] {
+export function alignKernels(runs: readonly RunContent[], fold: Fold = foldLaunches): KernelGroup[] {
   const spellings = runs.flatMap(({ kernels }, run) =>
     [...new Set(kernels.map((kernel) => kernel.displayName))].map((text) => ({ run, text })),
   );
@@ -49,7 +55,14 @@ export function alignKernels(runs: readonly RunContent[]): KernelGroup[] {
     runs: byRun.map((kernelIndices, run) =>
       kernelIndices.length === 0
         ? null
-        : { kernelIndices, ...totalKernels(kernelIndices.map((index) => runs[run].kernels[index])) },
+        : {
+            kernelIndices,
+            ...fold(
+              runs[run],
+              kernelIndices,
+              match.flatMap((own) => (own.run === run ? own.text : [])),
+            ),
+          },
     ),
   }));
 }

@@ -1,5 +1,5 @@
 /** Workloads against configurations, normalised to the baseline: the figure of every architecture paper. */
-import { formatSetting } from '../charts/sweep-charts';
+import { formatSetting } from '../format';
 import { entryOf, sum } from '../collections';
 import type { Run } from '../run';
 import { configurationDifferences, valueOf, wholeRun } from './values';

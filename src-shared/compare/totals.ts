@@ -1,5 +1,6 @@
 import { sum } from '../collections';
 import type { Kernel } from '../kernel';
+import { KeyedTotals } from '../keyed-totals';
 import { totalMetrics } from '../metric-totals';
 
 /** What any number of launches add up to. */
@@ -9,9 +10,17 @@ export interface KernelTotals extends Pick<Kernel, 'metrics' | 'stalls' | 'opcod
 }
 
 function addCounts(records: (Partial<Record<string, number>> | undefined)[]): Record<string, number> | undefined {
-  const totals = new Map<string, number>();
-  for (const record of records) for (const key in record) totals.set(key, (totals.get(key) ?? 0) + (record[key] ?? 0));
-  return totals.size > 0 ? Object.fromEntries(totals) : undefined;
+  const totals = new KeyedTotals(() => ({ sum: 0 }));
+  for (let at = 0, repeats: number; at < records.length; at += repeats) {
+    const record = records[at];
+    // Stored launches that have the same counts share one object.
+    for (repeats = 1; at + repeats < records.length && records[at + repeats] === record;) repeats++;
+    let position = 0;
+    for (const key in record) totals.at(position++, key).sum += (record[key] ?? 0) * repeats;
+  }
+  return totals.byKey.size > 0
+    ? Object.fromEntries([...totals.byKey].map(([key, total]) => [key, total.sum]))
+    : undefined;
 }
 
 function addHistograms(histograms: (number[] | undefined)[]): number[] | undefined {

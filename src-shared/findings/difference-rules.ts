@@ -1,11 +1,10 @@
 /** Puts the differences between runs into words. */
-import { formatSetting } from '../charts/sweep-charts';
 import { maxBy, sum } from '../collections';
 import type { KernelGroup } from '../compare/align';
 import { correlationPoints, firstPairings, summariseError } from '../compare/correlation';
 import { type Contribution, explainDifferences, type Explanation } from '../compare/explain';
 import { hasWarmCaches } from '../compare/machines';
-import { formatChange, formatCount, formatPc, formatPercent, formatValue } from '../format';
+import { formatChange, formatCount, formatPc, formatPercent, formatValue, formatSetting } from '../format';
 import { shortKernelName } from '../kernel-name';
 import { METRICS } from '../metrics';
 import type { Run } from '../run';

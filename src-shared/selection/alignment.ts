@@ -1,5 +1,5 @@
 import { maxBy } from '../collections';
-import { alignKernels, alignLayers, type KernelGroup, type LayerRow } from '../compare/align';
+import { alignKernels, alignLayers, type Fold, type KernelGroup, type LayerRow } from '../compare/align';
 import { clocksDiffer } from '../compare/machines';
 import type { MetricKey } from '../metrics';
 import type { Run } from '../run';
@@ -11,8 +11,8 @@ export interface Alignment {
   layers: LayerRow[];
 }
 
-export function align(runs: readonly Run[]): Alignment {
-  return { runs, groups: alignKernels(runs), layers: alignLayers(runs) };
+export function align(runs: readonly Run[], fold?: Fold): Alignment {
+  return { runs, groups: alignKernels(runs, fold), layers: alignLayers(runs) };
 }
 
 const COST_METRICS: MetricKey[] = [

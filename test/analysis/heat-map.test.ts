@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { heatMap } from '../../src-main/analysis';
 import { drawHeatMap } from '../../src-main/analysis/heat-map/draw';
 import { joinRegions, TouchedMemory } from '../../src-main/analysis/heat-map/regions';
-import { indexTrace } from '../../src-main/analysis/heat-map/trace-index';
+import { TraceIndexer } from '../../src-main/analysis/heat-map/trace-index';
 import { addLanes, addStrided, BASE, newContext, newWriter, traceOf } from './access-traces';
 
 const FAR = BASE + 2 ** 34;
@@ -78,7 +78,7 @@ describe('a trace too long for its sample', () => {
     return writer;
   });
   const trace = traceOf(...writers);
-  const index = indexTrace(trace, [0, 1, 2], context, 3000);
+  const index = new TraceIndexer(trace, [0, 1, 2], context.chunks, 3000).read(context);
   const draw = (view, budget) => drawHeatMap(trace, context.chunks, index, view, budget);
 
   function expectedCells(map) {
@@ -120,6 +120,23 @@ describe('a trace too long for its sample', () => {
     expectedCells(map).forEach(([, count], cell) => expect(map.cells.accesses[cell] / count).toBeCloseTo(1, 1));
   });
 
+  test('read in sittings, each map is exact as far as it goes, and the last is the whole', () => {
+    const [copy, view] = [{ ...trace }, { columns: 7, rows: 9 }];
+    const maps = [];
+    while (maps.at(-1)?.fractionRead !== 1) maps.push(heatMap(copy, { ...view, withinMs: 0 }, context));
+    expect(maps.length).toBeGreaterThan(3);
+    expect(maps[0].totalRequests).toBeLessThan(requests.length);
+    for (const { cells, totalRequests } of maps)
+      expect(total(cells.accesses)).toBe(requests.slice(0, totalRequests).flat().length);
+    expect(maps.at(-1)).toEqual(heatMap({ ...trace }, view, context));
+  });
+
+  test('a failed read is not taken for the end of the trace', () => {
+    const [copy, view] = [{ ...trace }, { columns: 7, rows: 9 }];
+    expect(() => heatMap(copy, view, newContext())).toThrow('lacks a part');
+    expect(heatMap(copy, view, context).totalRequests).toBe(requests.length);
+  });
+
   test('the narrowest view is exact on any budget', () => {
     const map = draw({ columns: 1, rows: 9, time: [9001, 9002] }, { words: 0, requests: 2000 });
     expect(map.accesses.map((access) => access.address)).toEqual(requests[9001]);
@@ -135,6 +152,19 @@ describe('regions', () => {
       { start: 1000, end: 1010 },
     ]);
     expect(joinRegions(regions, 9, 10)).toHaveLength(3);
+  });
+
+  test('a span counts as covered only where it lies within one region', () => {
+    const touched = new TouchedMemory();
+    const lanes = Float64Array.from({ length: 32 }, (_, lane) => (lane < 16 ? BASE : FAR) + (lane % 16) * 256);
+    for (let request = 0; request < 200_000; request++) touched.addLanes(lanes, 32);
+    expect(touched.covers(FAR, FAR + 4095)).toBe(true);
+    for (const span of [
+      [FAR, FAR + 4096],
+      [BASE - 1, BASE],
+      [BASE, FAR],
+    ])
+      expect(touched.covers(...span)).toBe(false);
   });
 
   test('a large footprint coarsens the granules, and every address stays covered', () => {

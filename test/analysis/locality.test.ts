@@ -22,6 +22,13 @@ const keyStreams = fc
   .integer({ min: 1, max: 3000 })
   .chain((range) => fc.array(fc.integer({ min: -range, max: range }), { minLength: 1, maxLength: 6000, size: 'max' }));
 
+const oneSector = (sector) => ({
+  lines: [sector >>> 2],
+  sectorMasks: [1 << (sector & 3)],
+  lineCount: 1,
+  sectorCount: 1,
+});
+
 describe('reuse distance', () => {
   test('the stack gives the depths of a naive one, as it grows and renumbers', () => {
     const property = fc.property(keyStreams, (keys) => {
@@ -34,7 +41,7 @@ describe('reuse distance', () => {
   test('each point of the curve is what an LRU cache of that size misses', () => {
     const property = fc.property(keyStreams, (keys) => {
       const tracker = new ReuseTracker();
-      for (const key of keys) tracker.touch(key, 1);
+      for (const key of keys) tracker.touch(oneSector(key), 1);
       const depths = naiveDepths(keys);
       const { missRatioCurve, histogram, coldShare } = tracker.profile();
       for (const { cacheBytes, missRatio } of missRatioCurve)
@@ -50,7 +57,8 @@ describe('reuse distance', () => {
     ['time', { mostSectors: Infinity, accessesPerRate: 20_000, fewestSectors: 4000 }],
   ])('a sample that saves %s finds the same cliff, and says that it is one', (_, limits) => {
     const tracker = new ReuseTracker(limits);
-    for (let pass = 0; pass < 4; pass++) for (let sector = 0; sector < 48_000; sector++) tracker.touch(sector, 1);
+    for (let pass = 0; pass < 4; pass++)
+      for (let sector = 0; sector < 48_000; sector++) tracker.touch(oneSector(sector), 1);
     const { missRatioCurve, samplingRate } = tracker.profile();
     const missRatioAt = (bytes) => missRatioCurve.find((point) => point.cacheBytes === bytes).missRatio;
     expect(samplingRate).toBeLessThan(0.2);

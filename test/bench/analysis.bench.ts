@@ -1,20 +1,15 @@
+import { join } from 'node:path';
 import { test } from 'vitest';
-import { analyseMemory, heatMap } from '../../src-main/analysis';
-import { addStrided, BASE, newContext, newWriter, traceOf } from '../analysis/access-traces';
+import { Store } from '../../src-main/store/store';
+import { Workbench } from '../../src-main/workbench/workbench';
+import { addStrided, BASE, newWriter, traceOf } from '../analysis/access-traces';
+import { draftNamed, kernelNamed } from '../support/drafts';
+import { scratchFolder } from '../support/scratch';
 
-function timed(label, action) {
-  const start = process.cpuUsage();
-  const result = action();
-  const { user, system } = process.cpuUsage(start);
-  const sampled = result.samplingRate ?? result.reuse.samplingRate;
-  console.log(`${label}: ${Math.round((user + system) / 1000)} ms of CPU, 1 in ${1 / sampled} sampled`);
-  return result;
-}
-
-test('memory analysis of 40 million instructions, a quarter of them global requests', () => {
-  const context = newContext();
+function saveTrace(path) {
+  const store = new Store(path);
   const [blocks, warps, turns] = [5000, 8, 125];
-  const writer = newWriter(context.chunks, ['LDG.E', 'STG.E', 'FFMA'], { blocks });
+  const writer = newWriter(store.chunks, ['LDG.E', 'STG.E', 'FFMA'], { blocks });
   for (let block = 0; block < blocks; block++) {
     for (let warp = 0; warp < warps; warp++) {
       const stream = writer.warp(block, warp);
@@ -26,13 +21,31 @@ test('memory analysis of 40 million instructions, a quarter of them global reque
     }
     writer.endBlocks();
   }
-  const trace = traceOf(writer);
-  timed('reuse and strides', () => analyseMemory(trace, {}, context));
-  const size = { columns: 600, rows: 300 };
-  const { totalRequests, totalBytes } = timed('first heat map', () => heatMap(trace, size, context));
+  const runId = store.runs.save(draftNamed('deep', { kernels: [kernelNamed('deep', 1)], trace: traceOf(writer) }));
+  store.close();
+  return runId;
+}
+
+test('memory analysis of 40 million instructions, a quarter of them global requests', async () => {
+  const path = join(scratchFolder(), 'workspace.db');
+  const runId = saveTrace(path);
+  // Its workers run the built code, which the test runner's handling of imports does not slow down.
+  const workbench = new Workbench(path);
+  async function timed(label, request) {
+    const start = process.cpuUsage();
+    const result = await workbench.startJob({ runId, ...request }).result;
+    const { user, system } = process.cpuUsage(start);
+    const sampled = result.samplingRate ?? result.reuse.samplingRate;
+    console.log(`${label}: ${Math.round((user + system) / 1000)} ms of CPU, 1 in ${1 / sampled} sampled`);
+    return result;
+  }
+  await timed('reuse and strides', { type: 'analyseMemory' });
+  const map = { type: 'heatMap', columns: 600, rows: 300 };
+  const { totalRequests, totalBytes } = await timed('first heat map', map);
   for (const zoom of [1, 4, 16, 32, 128, 100_000]) {
     const middle = (length) => [length / 2 - length / zoom / 2, length / 2 + length / zoom / 2];
-    timed(`time ×${zoom}`, () => heatMap(trace, { ...size, time: middle(totalRequests) }, context));
-    timed(`address ×${zoom}`, () => heatMap(trace, { ...size, offsets: middle(totalBytes) }, context));
+    await timed(`time ×${zoom}`, { ...map, time: middle(totalRequests) });
+    await timed(`address ×${zoom}`, { ...map, offsets: middle(totalBytes) });
   }
+  await workbench.close();
 });

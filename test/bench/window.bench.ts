@@ -12,6 +12,7 @@ import { scratchFolder, writeFile } from '../support/scratch';
 
 const RUNS = 1000;
 const LAUNCHES = 20_000;
+const POINTING_MS = 300;
 const OPCODES = ['LDG.E', 'STG.E', 'FFMA', 'IMAD', 'LDS', 'BRA', 'ISETP.GE', 'MOV'];
 
 const numbered = (keys, seed) =>
@@ -48,20 +49,23 @@ function longTrace(chunks) {
 
 function fillWorkspace(path) {
   const store = new Store(path);
-  for (let at = 0; at < RUNS - 3; at++) store.runs.save(launches(`workload${at % 100} run ${at}`, 3));
-  const ids = [launches('short', 30), launches('long', LAUNCHES), longTrace(store.chunks)].map((draft) =>
-    store.runs.save(draft),
-  );
+  for (let at = 0; at < RUNS - 4; at++) store.runs.save(launches(`workload${at % 100} run ${at}`, 3));
+  const ids = [
+    launches('short', 30),
+    launches('long', LAUNCHES),
+    launches('twin', LAUNCHES),
+    longTrace(store.chunks),
+  ].map((draft) => store.runs.save(draft));
   store.setSetting('window.shown', { runIds: [ids[0]], colors: { [ids[0]]: 0 }, view: 'overview' });
   store.close();
 }
 
-/** From a click until the frame in which nothing is loading any more. It runs in the page, so the driver costs nothing. */
-async function clickAndSettle(element) {
+/** From a click until nothing is loading any more, or else `awaited` is there. It runs in the page, so the driver costs nothing. */
+async function clickAndSettle(element, awaited) {
   const start = performance.now();
   element.click();
-  for (let quiet = 0; quiet < 3; quiet = document.querySelector('[aria-busy=true]') ? 0 : quiet + 1)
-    await new Promise(requestAnimationFrame);
+  const isBusy = () => (awaited ? !document.querySelector(awaited) : document.querySelector('[aria-busy=true]'));
+  for (let quiet = 0; quiet < 3; quiet = isBusy() ? 0 : quiet + 1) await new Promise(requestAnimationFrame);
   return performance.now() - start;
 }
 
@@ -85,10 +89,11 @@ test('the window on 1,000 runs, one of 20,000 launches and one of 40 million ins
     ui.app.evaluate(({ app }) => app.getAppMetrics().reduce((ms, { cpu }) => ms + cpu.cumulativeCPUUsage * 1000, 0));
   const print = (label, wallMs, usedMs) =>
     console.log(`${label.padEnd(44)}${wallMs.toFixed(0).padStart(6)} ms${usedMs.toFixed(0).padStart(7)} ms of CPU`);
-  async function time(label, target) {
-    await target.waitFor();
+  async function time(label, target, awaited) {
+    // Finding an element by its role is work for the page, and no part of the step.
+    const element = await target.elementHandle();
     const before = await cpuMs();
-    print(label, await target.evaluate(clickAndSettle), (await cpuMs()) - before);
+    print(label, await element.evaluate(clickAndSettle, awaited), (await cpuMs()) - before);
   }
   const tab = (name) => ui.page.getByRole('tab', { name });
   try {
@@ -99,9 +104,17 @@ test('the window on 1,000 runs, one of 20,000 launches and one of 40 million ins
     await time('  open a kernel into its launches', ui.panel('Kernels').locator('.opener').first());
     await time('  focus on a kernel', ui.panel('Kernels').locator('.link').first());
     await time('  tick a second run', ui.run('short').locator('.tick'));
+    await ui.run('twin').hover();
+    await ui.page.waitForTimeout(POINTING_MS);
+    await time(`select 20,000 more, ${POINTING_MS} ms after pointing`, ui.run('twin'));
     await time('select 40 million instructions', ui.run('deep'));
     await time('  view Instructions', tab('Instructions'));
-    await time('  view Memory, reading the trace twice', tab('Memory'));
+    const [memoryMs, memoryCpuMs] = [Date.now(), await cpuMs()];
+    await time('  view Memory, until the heat map appears', tab('Memory'), '.zoom-surface svg');
+    await ui.page.waitForSelector('[aria-label="Zoom in"]:enabled');
+    print('    until the heat map is whole', Date.now() - memoryMs, (await cpuMs()) - memoryCpuMs);
+    await ui.settle();
+    print('    until the reuse distances are there', Date.now() - memoryMs, (await cpuMs()) - memoryCpuMs);
     await time('  view Timing', tab('Timing'));
     await time('  view Memory again', tab('Memory'));
     for (let step = 1; step <= 8; step++) await time(`  zoom ×${4 ** step}`, ui.button('Zoom in'));

@@ -122,6 +122,7 @@ export function drawHeatMap(
   for (const cursor = requests.cursor(trace); cursor.next();) painter.paint(cursor);
   const weight = 2 ** requests.halvings;
   return {
+    fractionRead: index.fractionRead,
     totalRequests: index.requests,
     totalBytes: axis.totalBytes,
     time: [columns.from, columns.to],

@@ -8,6 +8,8 @@ const FINEST_GRANULE_BYTES = 256;
 const SLOTS = 1 << 16;
 const MOST_GRANULES = SLOTS / 2;
 const MOST_REGIONS = 256;
+/** A survey takes about as long as a tenth of these. */
+const ADDS_PER_SURVEY = 4_000_000;
 /** A gap is left out if it would take more than this share of the axis. */
 const WIDEST_KEPT_GAP_SHARE = 1 / 200;
 
@@ -41,6 +43,29 @@ export class TouchedMemory {
   private count = 0;
   /** Multiplying is several times quicker than dividing, and exact for a power of two. */
   private granulesPerByte = 1 / FINEST_GRANULE_BYTES;
+  /** Regions that are sure to stay whole, as granules only add up and the gaps that are joined only widen. */
+  private whole: AddressRegion[] = [];
+  private wholeStarts: number[] = [];
+  private addsSinceSurvey = 0;
+
+  /** Whether accesses from `lowest` to `highest` cannot widen the regions, so that a request's lanes need not be added. */
+  covers(lowest: number, highest: number): boolean {
+    if (this.addsSinceSurvey > ADDS_PER_SURVEY) this.survey();
+    if (this.whole.length === 0) return false;
+    const { start, end } = this.whole[lastAtOrBelow(this.wholeStarts, lowest)];
+    return lowest >= start && highest < end;
+  }
+
+  /** For addresses no more than a granule apart. */
+  addNeighbours(lowest: number, highest: number): void {
+    this.add(lowest);
+    if (Math.floor(highest * this.granulesPerByte) !== Math.floor(lowest * this.granulesPerByte)) this.add(highest);
+  }
+
+  addLanes(addresses: Float64Array, count: number): void {
+    this.addsSinceSurvey += count;
+    for (let i = 0; i < count; i++) this.add(addresses[i]);
+  }
 
   add(address: number): void {
     const granule = Math.floor(address * this.granulesPerByte);
@@ -51,16 +76,22 @@ export class TouchedMemory {
     if (++this.count > MOST_GRANULES) this.coarsen();
   }
 
-  regions(): AddressRegion[] {
-    const granules = this.starts().map((start) => ({ start, end: start + this.granuleBytes }));
-    return joinRegions(granules, MOST_REGIONS, granules.length * this.granuleBytes * WIDEST_KEPT_GAP_SHARE);
+  regions(most: number = MOST_REGIONS): AddressRegion[] {
+    const granules = Array.from(this.starts().sort(), (start) => ({ start, end: start + this.granuleBytes }));
+    return joinRegions(granules, most, granules.length * this.granuleBytes * WIDEST_KEPT_GAP_SHARE);
   }
 
-  private starts(): number[] {
-    return Array.from(
-      this.slots.filter((granule) => granule >= 0),
-      (granule) => granule * this.granuleBytes,
-    );
+  private survey(): void {
+    this.whole = this.regions(Infinity);
+    this.wholeStarts = this.whole.map((region) => region.start);
+    this.addsSinceSurvey = 0;
+  }
+
+  private starts(): Float64Array {
+    const starts = new Float64Array(this.count);
+    for (let slot = 0, at = 0; slot < SLOTS; slot++)
+      if (this.slots[slot] >= 0) starts[at++] = this.slots[slot] * this.granuleBytes;
+    return starts;
   }
 
   private coarsen(): void {

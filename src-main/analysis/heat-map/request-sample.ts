@@ -18,30 +18,34 @@ const LENGTH_AT = 3;
 const WORD = 2 ** 32;
 
 /**
- * Whether a request is in the sample after so many halvings. Each halving keeps one of every two neighbours in time,
+ * The one request that is left of its stretch of 2 ** `halvings`. Each halving keeps one of every two neighbours in time,
  * picked by hash: every stretch of time keeps its share, and a loop's period cannot line up with the sample's.
  */
-function survives(time: number, halvings: number): boolean {
-  for (let round = 0; round < halvings; round++) {
-    const position = time >>> round;
-    if ((position ^ (scatter(position >>> 1) >>> round)) & 1) return false;
-  }
-  return true;
+function survivorOf(stretch: number, halvings: number): number {
+  let position = stretch;
+  for (let round = halvings - 1; round >= 0; round--) position = (position << 1) | ((scatter(position) >>> round) & 1);
+  return position;
 }
 
 /** Holds every request that it is offered, in order, until they are too many; from then on an even share of them. */
 export class RequestSample {
   private readonly entries = new WordBuffer(1024);
   private count = 0;
+  /** Of the stretch that was last asked about. */
+  private survivor: number;
 
   constructor(
     private readonly capacity: number,
     public halvings: number = 0,
-  ) {}
+  ) {
+    this.survivor = survivorOf(0, halvings);
+  }
 
   /** Spares the caller its own tests for a request that would not be kept. */
   wants(time: number): boolean {
-    return survives(time, this.halvings);
+    const { halvings } = this;
+    if ((time ^ this.survivor) >>> halvings !== 0) this.survivor = survivorOf(time >>> halvings, halvings);
+    return (time | 0) === (this.survivor | 0);
   }
 
   /** The request must be one that the sample `wants`. */
@@ -63,7 +67,7 @@ export class RequestSample {
 
   private halve(): void {
     const { words, length } = this.entries;
-    this.halvings++;
+    this.survivor = survivorOf(0, ++this.halvings);
     this.count = this.entries.length = 0;
     for (let at = 0, end: number; at < length; at = end) {
       end = at + words[at + LENGTH_AT];

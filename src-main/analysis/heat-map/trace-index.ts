@@ -5,6 +5,7 @@
 import { sum } from '../../../src-shared/collections';
 import type { AddressRegion, HeatMap } from '../../../src-shared/memory-analysis';
 import type { EngineContext } from '../../engine';
+import type { ChunkStore } from '../../trace/chunks';
 import { CHUNK_WORDS } from '../../trace/layout';
 import type { RunTrace } from '../../trace/model';
 import type { Bookmark, RequestWalker } from '../request-walker';
@@ -23,6 +24,8 @@ export interface Piece {
 }
 
 export interface TraceIndex {
+  /** Below 1, this is the index of the trace's beginning. */
+  fractionRead: number;
   requests: number;
   axis: AddressAxis;
   launches: HeatMap['launches'];
@@ -42,9 +45,10 @@ class IndexingPass implements SegmentConsumer {
   readonly pieces: Piece[] = [];
   readonly launches: HeatMap['launches'] = [];
   private readonly lanes = new Lanes();
+  /** Of the last segment that was read. */
+  endTime = 0;
   /** Of the piece that is being read. */
   private start: Bookmark | undefined = undefined;
-  private endTime = 0;
   private words = 0;
   private extentByInstruction: (AddressRegion | undefined)[] = [];
   private chunks = new Set<number>();
@@ -92,29 +96,40 @@ class IndexingPass implements SegmentConsumer {
     const extent = (this.extentByInstruction[walker.index] ??= { start: lowest, end: highest + 1 });
     if (lowest < extent.start) extent.start = lowest;
     if (highest >= extent.end) extent.end = highest + 1;
-    if (highest - lowest <= touched.granuleBytes) {
-      touched.add(lowest);
-      touched.add(highest);
-    } else {
-      const addresses = lanes.addresses(walker);
-      for (let i = 0; i < lanes.count; i++) touched.add(addresses[i]);
-    }
+    if (highest - lowest <= touched.granuleBytes) touched.addNeighbours(lowest, highest);
+    else if (!touched.covers(lowest, highest)) touched.addLanes(lanes.addresses(walker), lanes.count);
     if (this.sample.wants(walker.time)) this.sample.add(walker);
   }
 }
 
-export function indexTrace(
-  trace: RunTrace,
-  launches: number[],
-  context: EngineContext,
-  sampledRequests: number = SAMPLED_REQUESTS,
-): TraceIndex {
-  // A launch's first chunks, its data and its index page, may be all but empty.
-  const fullChunks = sum(launches, (index) => Math.max(0, trace.kernels[index].chunks.length - 2));
-  const pieceWords = Math.max(SMALLEST_PIECE_WORDS, (fullChunks * CHUNK_WORDS) / MOST_PIECES);
-  const pass = new IndexingPass(new RequestSample(sampledRequests), pieceWords);
-  const requests = walkLaunches(trace, launches, context, 'Indexing accesses', pass);
-  pass.endPiece();
-  const { pieces, sample } = pass;
-  return { requests, axis: new AddressAxis(pass.touched.regions()), launches: pass.launches, pieces, sample };
+/** Builds the index in as many sittings as its caller likes. */
+export class TraceIndexer {
+  private readonly pass: IndexingPass;
+  private readonly walk: Generator<number, void>;
+  private whole?: TraceIndex;
+
+  constructor(trace: RunTrace, launches: number[], store: ChunkStore, sampledRequests: number = SAMPLED_REQUESTS) {
+    // A launch's first chunks, its data and its index page, may be all but empty.
+    const fullChunks = sum(launches, (index) => Math.max(0, trace.kernels[index].chunks.length - 2));
+    const pieceWords = Math.max(SMALLEST_PIECE_WORDS, (fullChunks * CHUNK_WORDS) / MOST_PIECES);
+    this.pass = new IndexingPass(new RequestSample(sampledRequests), pieceWords);
+    this.walk = walkLaunches(trace, launches, store, this.pass);
+  }
+
+  /** Reads on, to the end or until the time is up or the job is cancelled. After an error it must not be asked again. */
+  read(context: EngineContext, withinMs: number = Infinity): TraceIndex {
+    const deadlineMs = performance.now() + withinMs;
+    // Leaving a for-of loop would end the walk.
+    for (let step = this.walk.next(); !step.done; step = this.walk.next()) {
+      if (performance.now() >= deadlineMs || context.isCancelled()) return this.soFar(step.value);
+      context.progress({ fraction: step.value, step: 'Indexing accesses' });
+    }
+    return (this.whole ??= this.soFar(1));
+  }
+
+  private soFar(fractionRead: number): TraceIndex {
+    this.pass.endPiece();
+    const { endTime: requests, touched, launches, pieces, sample } = this.pass;
+    return { fractionRead, requests, axis: new AddressAxis(touched.regions()), launches, pieces, sample };
+  }
 }

@@ -1,4 +1,5 @@
-import { entryOf, topBy } from '../../../src-shared/collections';
+import { entryOf, sum, topBy } from '../../../src-shared/collections';
+import { JobCancelled } from '../../../src-shared/job-requests';
 import type { MemoryAnalysis } from '../../../src-shared/memory-analysis';
 import type { EngineContext } from '../../engine';
 import { Coalescer } from '../../trace/coalescer';
@@ -30,17 +31,10 @@ class LocalityPass implements SegmentConsumer {
     const { coalescer } = this;
     while (walker.nextRequest()) {
       coalescer.coalesceGlobal(walker, walker.access.widthBytes);
-      this.touchSectors(USE_FLAGS[walker.access.operation]);
+      this.reuse.touch(coalescer, USE_FLAGS[walker.access.operation]);
       const counts = (this.stridesByIndex[walker.index] ??= this.countsFor(walker));
       counts.count(walker, laneStride(walker, this.stepByPattern), coalescer.sectorCount);
     }
-  }
-
-  private touchSectors(flags: number): void {
-    const { lines, sectorMasks, lineCount } = this.coalescer;
-    for (let i = 0; i < lineCount; i++)
-      for (let rest = sectorMasks[i]; rest !== 0; rest &= rest - 1)
-        this.reuse.touch((lines[i] << 2) | (31 - Math.clz32(rest & -rest)), flags);
   }
 
   private countsFor({ kernelIndex, index, access }: RequestWalker): StrideCounts {
@@ -53,10 +47,13 @@ class LocalityPass implements SegmentConsumer {
 
 export function analyseLocality(trace: RunTrace, launches: number[], context: EngineContext): MemoryAnalysis {
   const pass = new LocalityPass(trace);
-  const requests = walkLaunches(trace, launches, context, 'Measuring reuse', pass);
+  for (const fraction of walkLaunches(trace, launches, context.chunks, pass)) {
+    if (context.isCancelled()) throw new JobCancelled();
+    context.progress({ fraction, step: 'Measuring reuse' });
+  }
   const strides = [...pass.strides.values()].map((counts) => counts.summary());
   return {
-    requests,
+    requests: sum(strides, (row) => row.requests),
     footprint: pass.reuse.footprint(),
     strides: topBy(strides, MOST_STRIDE_ROWS, (row) => row.sectors),
     reuse: pass.reuse.profile(),

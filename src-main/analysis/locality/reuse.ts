@@ -1,5 +1,5 @@
 import type { Footprint, ReuseProfile } from '../../../src-shared/memory-analysis';
-import { SECTOR_BYTES } from '../../trace/coalescer';
+import { type Coalescer, SECTOR_BYTES } from '../../trace/coalescer';
 import type { MemoryAccess } from '../../trace/memory-access';
 import { scatter } from '../hash';
 import { LruStack } from './lru-stack';
@@ -54,9 +54,13 @@ export class ReuseTracker {
 
   constructor(private readonly limits: SamplingLimits = LIMITS) {}
 
-  touch(sector: number, flags: number): void {
-    this.accesses++;
-    if ((scatter(sector) & (this.scale - 1)) === 0) this.follow(sector, flags);
+  /** The sectors of one request. */
+  touch(request: Pick<Coalescer, 'lines' | 'sectorMasks' | 'lineCount' | 'sectorCount'>, flags: number): void {
+    const { lines, sectorMasks, lineCount } = request;
+    const lineBits = (this.scale - 1) & ~3;
+    this.accesses += request.sectorCount;
+    for (let i = 0; i < lineCount; i++)
+      if ((scatter(lines[i]) & lineBits) === 0) this.touchLine(lines[i], sectorMasks[i], flags);
   }
 
   footprint(): Footprint {
@@ -96,6 +100,18 @@ export class ReuseTracker {
     return profile;
   }
 
+  /** The sectors of a line share its hash, so that one look at that rules out all four. */
+  private isFollowed(sector: number): boolean {
+    return ((scatter(sector >>> 2) ^ (sector & 3)) & (this.scale - 1)) === 0;
+  }
+
+  private touchLine(line: number, sectorMask: number, flags: number): void {
+    for (let rest = sectorMask; rest !== 0; rest &= rest - 1) {
+      const sector = (line << 2) | (31 - Math.clz32(rest & -rest));
+      if (this.isFollowed(sector)) this.follow(sector, flags);
+    }
+  }
+
   private follow(sector: number, flags: number): void {
     const { stack, limits, scale } = this;
     const depth = stack.touch(sector, flags);
@@ -104,6 +120,6 @@ export class ReuseTracker {
     if (!isSlow && stack.size <= limits.mostSectors) return;
     this.scale *= 2;
     this.followedAtThisRate = 0;
-    stack.retain((kept) => (scatter(kept) & (this.scale - 1)) === 0);
+    stack.retain((kept) => this.isFollowed(kept));
   }
 }

@@ -14,7 +14,10 @@ class Vote {
 
   cast(value: number): void {
     this.votes++;
-    if (this.lead === 0 && value !== this.candidate) [this.candidate, this.support] = [value, 0];
+    if (this.lead === 0 && value !== this.candidate) {
+      this.candidate = value;
+      this.support = 0;
+    }
     if (value !== this.candidate) return void this.lead--;
     this.lead++;
     this.support++;

@@ -1,5 +1,4 @@
 /** What lets a reader trust and repeat the numbers. */
-import { formatSetting } from '../../../src-shared/charts/sweep-charts';
 import { topBy } from '../../../src-shared/collections';
 import {
   compareExtras,
@@ -9,7 +8,7 @@ import {
   wholeRun,
 } from '../../../src-shared/compare/values';
 import type { Diagnostic } from '../../../src-shared/diagnostic';
-import { ABSENT, ellipsise, formatCount } from '../../../src-shared/format';
+import { ABSENT, ellipsise, formatCount, formatSetting } from '../../../src-shared/format';
 import { METRIC_KEYS, METRICS } from '../../../src-shared/metrics';
 import type { Block, Note, Table } from '../document';
 import type { Selection } from '../selection';

@@ -2,13 +2,13 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { IconZoomIn, IconZoomOut, IconZoomReset } from '@tabler/icons-react';
 import { type ReactElement, type ReactNode, useEffect, useMemo, useState } from 'react';
 import { HEAT_MAP_FRAME, heatMapChart } from '../../../src-shared/charts/heat-map';
-import type { MemoryAnalysisRequest } from '../../../src-shared/memory-analysis';
+import { formatPercent } from '../../../src-shared/format';
+import type { HeatMap, MemoryAnalysisRequest } from '../../../src-shared/memory-analysis';
 import { SaveChartMenu } from '../../components/chart-panel';
 import { ChartView } from '../../components/chart-view';
-import { IconButton, Panel } from '../../components/panel';
+import { IconButton, Panel, Pending } from '../../components/panel';
 import { queryJob } from '../../state/jobs';
 import { showInstruction } from '../../state/shown';
-import { TracePending } from './trace-pending';
 import { around, type Region, towardsData, type Viewport, zoomTo } from './zoom';
 import { ZoomSurface } from './zoom-surface';
 
@@ -22,6 +22,8 @@ interface Props {
 
 const CELLS = { columns: 200, rows: 96 };
 const ZOOM_STEP = 4;
+/** A long trace's map appears at once, and grows as the rest is read. */
+const READING_MS = { first: 15, further: 1500 };
 
 export function HeatMapPanel({ request, of, actions, onReady }: Props): ReactElement {
   const [viewport, setViewport] = useState<Viewport>();
@@ -31,7 +33,12 @@ export function HeatMapPanel({ request, of, actions, onReady }: Props): ReactEle
     isFetching,
   } = useQuery({
     queryKey: ['heatMap', request, viewport],
-    queryFn: ({ signal }) => queryJob({ type: 'heatMap', ...request, ...viewport, ...CELLS }, signal),
+    queryFn: ({ client, queryKey, signal }): Promise<HeatMap> => {
+      const withinMs = viewport ? undefined : READING_MS[client.getQueryData(queryKey) ? 'further' : 'first'];
+      return queryJob({ type: 'heatMap', ...request, ...viewport, ...CELLS, withinMs }, signal);
+    },
+    refetchInterval: ({ state }) => (state.data && state.data.fractionRead < 1 && !state.error ? 1 : false),
+    refetchIntervalInBackground: true,
     placeholderData: keepPreviousData,
     structuralSharing: false,
   });
@@ -40,29 +47,35 @@ export function HeatMapPanel({ request, of, actions, onReady }: Props): ReactEle
   useEffect(() => onReady(isReady), [onReady, isReady]);
 
   const title = `Addresses over time${of ? `: ${of}` : ''}`;
-  if (!map || !chart)
+  if (!map || !chart || (map.totalRequests === 0 && map.fractionRead < 1))
     return (
       <Panel title={title} wide actions={actions}>
         <div style={{ height: HEAT_MAP_FRAME.heightPx }}>
-          <TracePending doing="Reading the trace" error={error} />
+          <Pending doing="Reading the trace" error={error} />
         </div>
       </Panel>
     );
+  const isWhole = map.fractionRead === 1;
   if (map.totalRequests === 0)
     return <Panel title={title} caption="Nothing here accesses global memory." wide actions={actions} />;
 
-  const zoom = (region: Region): void => setViewport(zoomTo(map, region));
+  // Until the whole trace is read, the address axis still shifts.
+  const zoom = (region: Region): void => setViewport(isWhole ? zoomTo(map, region) : undefined);
   const zoomIn = (): void => zoom(towardsData(map, 1 / ZOOM_STEP));
   const reset = (): void => setViewport(undefined);
   return (
     <Panel
       title={title}
-      caption="Drag a rectangle to zoom, down to single accesses. Click one to see its instruction."
+      caption={
+        isWhole
+          ? 'Drag a rectangle to zoom, down to single accesses. Click one to see its instruction.'
+          : `This is the first ${formatPercent(map.fractionRead)} of the trace. ${error?.message ?? 'Reading the rest…'}`
+      }
       wide
       actions={
         <>
           {actions}
-          <IconButton label="Zoom in" icon={IconZoomIn} onClick={zoomIn} />
+          <IconButton label="Zoom in" icon={IconZoomIn} disabled={!isWhole} onClick={zoomIn} />
           <IconButton
             label="Zoom out"
             icon={IconZoomOut}
@@ -70,11 +83,11 @@ export function HeatMapPanel({ request, of, actions, onReady }: Props): ReactEle
             onClick={() => zoom(around(ZOOM_STEP))}
           />
           <IconButton label="Show everything" icon={IconZoomReset} disabled={!viewport} onClick={reset} />
-          <SaveChartMenu chart={chart} />
+          {isWhole && <SaveChartMenu chart={chart} />}
         </>
       }
     >
-      <div aria-busy={isFetching}>
+      <div aria-busy={isFetching || (!isWhole && !error)}>
         <ZoomSurface onZoom={zoom} onZoomIn={zoomIn} onReset={reset}>
           <ChartView
             chart={chart}

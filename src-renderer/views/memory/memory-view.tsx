@@ -8,13 +8,12 @@ import { ChartPanels, useCharts } from '../../components/chart-panel';
 import { DetailTables } from '../../components/detail-tables';
 import { useLaunchDetails } from '../../components/launch-details';
 import { NoData } from '../../components/no-data';
-import { Panel } from '../../components/panel';
 import { RunSelect } from '../../components/values';
 import { queryJob } from '../../state/jobs';
 import type { ViewProps } from '../../state/queries';
 import { HeatMapPanel } from './heat-map-panel';
 import { AccessPatterns, WorstInstructions } from './memory-tables';
-import { TracePending } from './trace-pending';
+import { ReusePending } from './reuse-pending';
 
 const MOST_TRACES = 6;
 
@@ -53,7 +52,7 @@ export function MemoryView(props: ViewProps): ReactElement {
   const { subject, scope } = props;
   const traces = useMemo(() => tracesOf(props), [props]);
   const [chosenId, setChosenId] = useState<number>();
-  // One worker answers in turn, and the heat map is what the user is looking at.
+  // The heat map is what the user is looking at, so its first drawing has the processor to itself.
   const [hasHeatMap, setHasHeatMap] = useState(false);
   const { analyses, error } = useQueries({
     queries: traces.map(({ request }) => ({
@@ -99,11 +98,7 @@ export function MemoryView(props: ViewProps): ReactElement {
         />
       )}
       <ChartPanels charts={charts} />
-      {hasHeatMap && analyses.includes(undefined) && (
-        <Panel title="Reuse and access patterns" wide>
-          <TracePending doing="Following every access" error={error} />
-        </Panel>
-      )}
+      {analyses.includes(undefined) && <ReusePending error={error} />}
       {subject.launch && details && (
         <WorstInstructions launch={subject.launch} details={details} runId={trace?.run.id} />
       )}

@@ -1,8 +1,7 @@
 import { Button } from '@mantine/core';
 import { Fragment, type ReactElement, useState } from 'react';
-import { formatSetting } from '../../../src-shared/charts/sweep-charts';
 import type { ConfigurationRow } from '../../../src-shared/compare/values';
-import { ABSENT } from '../../../src-shared/format';
+import { ABSENT, formatSetting } from '../../../src-shared/format';
 import type { RunOrigin } from '../../../src-shared/ipc';
 import type { RunSummary } from '../../../src-shared/run';
 import { comparedLayout, textColumn } from '../../components/columns';
