@@ -10,6 +10,7 @@ export interface SegmentConsumer {
   readSegment(walker: RequestWalker): void;
 }
 
+/** Reads the segments up to the first in a later chunk. False if there is none. */
 function readChunk(walker: RequestWalker, consumer: SegmentConsumer, position: number): boolean {
   do {
     consumer.readSegment(walker);
@@ -34,7 +35,8 @@ export function* walkLaunches(
     for (let hasMore = walker.nextSegment(); hasMore;) {
       const position = walker.chunkPosition;
       hasMore = readChunk(walker, consumer, position);
-      yield (chunksDone + position) / totalChunks;
+      // Always between 0 and 1, which stand for a walk that has not begun or has ended.
+      yield (chunksDone + position + 1) / (totalChunks + 1);
     }
     requests = walker.time + 1;
     chunksDone += trace.kernels[kernelIndex].chunks.length;

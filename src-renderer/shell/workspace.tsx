@@ -12,6 +12,7 @@ import { DiagnosticsView } from '../views/diagnostics/diagnostics-view';
 import { EnergyView } from '../views/energy/energy-view';
 import { LiveSearches } from '../views/energy/live-searches';
 import { InstructionsView } from '../views/instructions/instructions-view';
+import { usePreloadedHeatMap } from '../views/memory/heat-map-query';
 import { MemoryView } from '../views/memory/memory-view';
 import { OverviewView } from '../views/overview/overview-view';
 import { TimingView } from '../views/timing/timing-view';
@@ -53,6 +54,7 @@ const MENUS = (
 export function Workspace(): ReactElement {
   const { runIds, view } = useStore(shown);
   const { data, error, isFetching } = useViewProps();
+  usePreloadedHeatMap(data);
   const ticked = runsWithIds(useRuns(), runIds);
   const problemCount = sum(ticked, (run) => run.problemCount);
   const View = VIEW_COMPONENTS[view];

@@ -61,6 +61,8 @@ export function axisStyle(
 
 /** Thousands are prefixed too, so that 8 k is followed by 10 k. */
 export function formatAxisValue(value: number, unit: string): string {
+  // A tenth of a percent may be wider than the whole axis.
+  if (unit === 'fraction' && value !== 0) return `${formatNumber(value * 100)}%`;
   const isPlain = ['count', 'cycles', 'ratio'].includes(unit);
   return isPlain && value >= 1000 && value < 10_000 && value % 100 === 0
     ? `${value / 1000} k`

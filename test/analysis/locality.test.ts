@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { analyseMemory } from '../../src-main/analysis';
 import { LruStack } from '../../src-main/analysis/locality/lru-stack';
 import { ReuseTracker } from '../../src-main/analysis/locality/reuse';
+import { JobCancelled } from '../../src-shared/job-requests';
 import { addLanes, addStrided, BASE, newContext, newWriter, traceOf } from './access-traces';
 
 const SEEDED = { seed: 6, numRuns: 30 };
@@ -108,6 +109,13 @@ describe('analyseMemory', () => {
     expect(all.strides[0]).toMatchObject({ kernelIndex: 0, requests: 4, loopStrideBytes: null });
     expect(analyseMemory(trace, { kernelIndex: 1 }, context).strides[0]).toMatchObject({ kernelIndex: 1, requests: 2 });
     expect(() => analyseMemory(trace, { kernelIndex: 2 }, context)).toThrow('the trace has no launch 3');
+  });
+
+  test('a cancelled pass stops, and leaves no half result behind', () => {
+    const context = newContext();
+    const trace = traceOf(sampleKernel(context.chunks), sampleKernel(context.chunks));
+    expect(() => analyseMemory(trace, {}, { ...context, isCancelled: () => true })).toThrow(JobCancelled);
+    expect(analyseMemory(trace, {}, context).requests).toBe(28);
   });
 
   test('a kernel that touches no memory has an empty analysis', () => {

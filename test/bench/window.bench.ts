@@ -95,6 +95,7 @@ test('the window on 1,000 runs, one of 20,000 launches and one of 40 million ins
     const before = await cpuMs();
     print(label, await element.evaluate(clickAndSettle, awaited), (await cpuMs()) - before);
   }
+  const waitFor = (selector) => ui.page.waitForFunction((wanted) => document.querySelector(wanted) !== null, selector, { polling: 100 });
   const tab = (name) => ui.page.getByRole('tab', { name });
   try {
     await ui.panel('Kernels').locator('.value').first().waitFor();
@@ -111,9 +112,9 @@ test('the window on 1,000 runs, one of 20,000 launches and one of 40 million ins
     await time('  view Instructions', tab('Instructions'));
     const [memoryMs, memoryCpuMs] = [Date.now(), await cpuMs()];
     await time('  view Memory, until the heat map appears', tab('Memory'), '.zoom-surface svg');
-    await ui.page.waitForSelector('[aria-label="Zoom in"]:enabled');
+    await waitFor('[aria-label="Zoom in"]:enabled');
     print('    until the heat map is whole', Date.now() - memoryMs, (await cpuMs()) - memoryCpuMs);
-    await ui.settle();
+    await waitFor('body:not(:has([aria-busy=true]))');
     print('    until the reuse distances are there', Date.now() - memoryMs, (await cpuMs()) - memoryCpuMs);
     await time('  view Timing', tab('Timing'));
     await time('  view Memory again', tab('Memory'));

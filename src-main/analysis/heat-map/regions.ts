@@ -8,7 +8,7 @@ const FINEST_GRANULE_BYTES = 256;
 const SLOTS = 1 << 16;
 const MOST_GRANULES = SLOTS / 2;
 const MOST_REGIONS = 256;
-/** A survey takes about as long as a tenth of these. */
+/** Enough to make the cost of a survey small beside them. */
 const ADDS_PER_SURVEY = 4_000_000;
 /** A gap is left out if it would take more than this share of the axis. */
 const WIDEST_KEPT_GAP_SHARE = 1 / 200;

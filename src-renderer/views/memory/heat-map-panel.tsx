@@ -3,12 +3,12 @@ import { IconZoomIn, IconZoomOut, IconZoomReset } from '@tabler/icons-react';
 import { type ReactElement, type ReactNode, useEffect, useMemo, useState } from 'react';
 import { HEAT_MAP_FRAME, heatMapChart } from '../../../src-shared/charts/heat-map';
 import { formatPercent } from '../../../src-shared/format';
-import type { HeatMap, MemoryAnalysisRequest } from '../../../src-shared/memory-analysis';
+import type { MemoryAnalysisRequest } from '../../../src-shared/memory-analysis';
 import { SaveChartMenu } from '../../components/chart-panel';
 import { ChartView } from '../../components/chart-view';
 import { IconButton, Panel, Pending } from '../../components/panel';
-import { queryJob } from '../../state/jobs';
 import { showInstruction } from '../../state/shown';
+import { heatMapQuery } from './heat-map-query';
 import { around, type Region, towardsData, type Viewport, zoomTo } from './zoom';
 import { ZoomSurface } from './zoom-surface';
 
@@ -20,10 +20,7 @@ interface Props {
   onReady: (isReady: boolean) => void;
 }
 
-const CELLS = { columns: 200, rows: 96 };
 const ZOOM_STEP = 4;
-/** A long trace's map appears at once, and grows as the rest is read. */
-const READING_MS = { first: 15, further: 1500 };
 
 export function HeatMapPanel({ request, of, actions, onReady }: Props): ReactElement {
   const [viewport, setViewport] = useState<Viewport>();
@@ -31,17 +28,7 @@ export function HeatMapPanel({ request, of, actions, onReady }: Props): ReactEle
     data: map,
     error,
     isFetching,
-  } = useQuery({
-    queryKey: ['heatMap', request, viewport],
-    queryFn: ({ client, queryKey, signal }): Promise<HeatMap> => {
-      const withinMs = viewport ? undefined : READING_MS[client.getQueryData(queryKey) ? 'further' : 'first'];
-      return queryJob({ type: 'heatMap', ...request, ...viewport, ...CELLS, withinMs }, signal);
-    },
-    refetchInterval: ({ state }) => (state.data && state.data.fractionRead < 1 && !state.error ? 1 : false),
-    refetchIntervalInBackground: true,
-    placeholderData: keepPreviousData,
-    structuralSharing: false,
-  });
+  } = useQuery({ ...heatMapQuery(request, viewport), placeholderData: keepPreviousData });
   const chart = useMemo(() => map && heatMapChart(map), [map]);
   const isReady = map !== undefined;
   useEffect(() => onReady(isReady), [onReady, isReady]);
@@ -69,7 +56,7 @@ export function HeatMapPanel({ request, of, actions, onReady }: Props): ReactEle
       caption={
         isWhole
           ? 'Drag a rectangle to zoom, down to single accesses. Click one to see its instruction.'
-          : `This is the first ${formatPercent(map.fractionRead)} of the trace. ${error?.message ?? 'Reading the rest…'}`
+          : `Only the trace's beginning so far (${formatPercent(map.fractionRead)}). ${error?.message ?? 'Reading the rest…'}`
       }
       wide
       actions={

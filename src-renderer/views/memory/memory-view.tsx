@@ -3,7 +3,7 @@ import { IconDatabase } from '@tabler/icons-react';
 import { type ReactElement, useMemo, useState } from 'react';
 import type { SubjectRun } from '../../../src-shared/charts/subject';
 import { launchLabel } from '../../../src-shared/charts/timeline-charts';
-import type { MemoryAnalysis, MemoryAnalysisRequest } from '../../../src-shared/memory-analysis';
+import type { MemoryAnalysis } from '../../../src-shared/memory-analysis';
 import { ChartPanels, useCharts } from '../../components/chart-panel';
 import { DetailTables } from '../../components/detail-tables';
 import { useLaunchDetails } from '../../components/launch-details';
@@ -14,32 +14,7 @@ import type { ViewProps } from '../../state/queries';
 import { HeatMapPanel } from './heat-map-panel';
 import { AccessPatterns, WorstInstructions } from './memory-tables';
 import { ReusePending } from './reuse-pending';
-
-const MOST_TRACES = 6;
-
-/** Runs that were simulated from one trace made the same accesses, so the first stands for them all. */
-function tracesOf({
-  subject,
-  summaries,
-  origins,
-  scope,
-}: ViewProps): { run: SubjectRun; request: MemoryAnalysisRequest }[] {
-  const traced = subject.runs.flatMap((run, at) => {
-    const kernelIndex = scope.focus ? (subject.launch?.kernelIndices[at] ?? null) : undefined;
-    const { traceKind, kernelCount, metrics, workload } = summaries[at];
-    const identity = [
-      workload,
-      kernelCount,
-      metrics.warpInstructions,
-      metrics.globalLoadSectors,
-      metrics.globalStoreSectors,
-    ];
-    return traceKind && kernelIndex !== null
-      ? [{ run, request: { runId: origins[at].id, kernelIndex }, identity: identity.join() }]
-      : [];
-  });
-  return [...Map.groupBy(traced, ({ identity }) => identity).values()].map(([first]) => first).slice(0, MOST_TRACES);
-}
+import { tracesOf } from './traces';
 
 function outcomeOf(results: UseQueryResult<MemoryAnalysis>[]): {
   analyses: (MemoryAnalysis | undefined)[];

@@ -153,3 +153,10 @@ test.each([
   const { svg } = renderSvg({ id: 'shares', title: '', caption: '', draw }, LIGHT_THEME, 600);
   expect([...svg.matchAll(/>([\d.]+%)</g)].at(-1)?.[1]).toBe(top);
 });
+
+test('the ticks of a tiny share tell one another apart', () => {
+  const series = [{ name: 'run', color: '#000', mark: 'line', points: [0, 1].map((x) => ({ x, y: x / 10_000 })) }];
+  const [x, y] = [{ name: 'x', unit: 'count' }, { name: 'y', unit: 'fraction' }];
+  const { svg } = renderSvg({ draw: (canvas) => plot(canvas, { x, y, series }) }, LIGHT_THEME, 600);
+  expect(svg.match(/[^>]*%(?=<)/g)).toEqual(['0.002%', '0.004%', '0.006%', '0.008%', '0.01%']);
+});

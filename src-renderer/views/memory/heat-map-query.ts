@@ -1,0 +1,34 @@
+import type { UseQueryOptions } from '@tanstack/react-query';
+import { useEffect } from 'react';
+import type { HeatMap, MemoryAnalysisRequest } from '../../../src-shared/memory-analysis';
+import { queryJob } from '../../state/jobs';
+import { queryClient, type ViewProps } from '../../state/queries';
+import { tracesOf } from './traces';
+import type { Viewport } from './zoom';
+
+const CELLS = { columns: 200, rows: 96 };
+/** A long trace's map appears at once, and grows as the rest is read. */
+const READING_MS = { first: 40, further: 2000 };
+
+export function heatMapQuery(request: MemoryAnalysisRequest, viewport?: Viewport): UseQueryOptions<HeatMap> {
+  return {
+    queryKey: ['heatMap', request, viewport],
+    queryFn: ({ queryKey, signal }) => {
+      const withinMs = viewport ? undefined : READING_MS[queryClient.getQueryData(queryKey) ? 'further' : 'first'];
+      return queryJob({ type: 'heatMap', ...request, ...viewport, ...CELLS, withinMs }, signal);
+    },
+    refetchInterval: ({ state }) => (state.data && state.data.fractionRead < 1 && !state.error ? 1 : false),
+    refetchIntervalInBackground: true,
+    structuralSharing: false,
+  };
+}
+
+/** Starts the worker and has it make the first drawing, while the user looks at another view. */
+export function usePreloadedHeatMap(props: ViewProps | undefined): void {
+  useEffect(() => {
+    const trace = props && tracesOf(props).at(0);
+    if (!trace) return;
+    const handle = requestIdleCallback(() => void queryClient.prefetchQuery(heatMapQuery(trace.request)));
+    return () => cancelIdleCallback(handle);
+  }, [props]);
+}
