@@ -29,7 +29,7 @@ createRoot(document.getElementById('root') ?? document.body).render(
   <QueryClientProvider client={queryClient}>
     <MantineProvider theme={THEME} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
       <Shell />
-      <Notifications position="bottom-right" limit={4} />
+      <Notifications position="bottom-right" limit={4} transitionDuration={0} />
     </MantineProvider>
   </QueryClientProvider>,
 );

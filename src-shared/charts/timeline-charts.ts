@@ -111,7 +111,8 @@ export function timelineCharts({ runs, launch }: ChartSubject): Chart[] {
   const time = { ...TIME, max: Math.ceil(lastCycle / step) * step };
   const blocks = charted.map(({ run, spans }): Chart => {
     const all = formatCount(spans.totalBlocks, 'block');
-    const shown = spans.sm.length < spans.totalBlocks ? `The first ${formatNumber(spans.sm.length)} of the ${all}` : `The ${all}`;
+    const shown =
+      spans.sm.length < spans.totalBlocks ? `The first ${formatNumber(spans.sm.length)} of the ${all}` : `The ${all}`;
     return {
       id: `blocks-${run.id}`,
       title: `Blocks on SMs: ${run.label}`,

@@ -95,7 +95,8 @@ test('the window on 1,000 runs, one of 20,000 launches and one of 40 million ins
     const before = await cpuMs();
     print(label, await element.evaluate(clickAndSettle, awaited), (await cpuMs()) - before);
   }
-  const waitFor = (selector) => ui.page.waitForFunction((wanted) => document.querySelector(wanted) !== null, selector, { polling: 100 });
+  const waitFor = (selector) =>
+    ui.page.waitForFunction((wanted) => document.querySelector(wanted) !== null, selector, { polling: 100 });
   const tab = (name) => ui.page.getByRole('tab', { name });
   try {
     await ui.panel('Kernels').locator('.value').first().waitFor();

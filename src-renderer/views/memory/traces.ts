@@ -27,4 +27,3 @@ export function tracesOf({
   });
   return [...Map.groupBy(traced, ({ identity }) => identity).values()].map(([first]) => first).slice(0, MOST_TRACES);
 }
-

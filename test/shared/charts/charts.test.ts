@@ -156,7 +156,10 @@ test.each([
 
 test('the ticks of a tiny share tell one another apart', () => {
   const series = [{ name: 'run', color: '#000', mark: 'line', points: [0, 1].map((x) => ({ x, y: x / 10_000 })) }];
-  const [x, y] = [{ name: 'x', unit: 'count' }, { name: 'y', unit: 'fraction' }];
+  const [x, y] = [
+    { name: 'x', unit: 'count' },
+    { name: 'y', unit: 'fraction' },
+  ];
   const { svg } = renderSvg({ draw: (canvas) => plot(canvas, { x, y, series }) }, LIGHT_THEME, 600);
   expect(svg.match(/[^>]*%(?=<)/g)).toEqual(['0.002%', '0.004%', '0.006%', '0.008%', '0.01%']);
 });
