@@ -15,8 +15,9 @@ import { readStaticFields, type StaticFields } from './static-fields';
 import { TextMemo } from './text-memo';
 
 const MAX_STATIC_INSTRUCTIONS = 1_000_000;
-/** Templates are found by PC in a table of this many slots, each covering eight bytes of code. */
-const PC_SLOTS = 1 << 15;
+/** Templates are found by PC in a table whose slots cover eight bytes of code each. It grows with the code. */
+const MIN_PC_SLOTS = 1 << 9;
+const MAX_PC_SLOTS = 1 << 15;
 const FULL_MASK_TEXT = Buffer.from('ffffffff').readDoubleLE();
 const MIN_MEMO_BYTES = 8;
 /** `TextMemo.matches` may read this far past the line's end. */
@@ -42,10 +43,14 @@ class Template {
   ) {}
 }
 
+function emptySlots(count: number): (Template | undefined)[] {
+  return new Array<Template | undefined>(count).fill(undefined);
+}
+
 export class InstructionParser {
   private readonly addresses: AddressReader;
   private readonly byText = new Map<string, Template>();
-  private readonly byPc = new Array<Template | undefined>(PC_SLOTS).fill(undefined);
+  private byPc = emptySlots(MIN_PC_SLOTS);
   /** Warps that have had the first line of an `LDGSTS` and not the second. */
   private readonly halfCopied = new Set<string>();
 
@@ -68,7 +73,7 @@ export class InstructionParser {
       scanner.at += 9;
     else mask = scanner.hex('a lane mask');
 
-    let template = this.byPc[(pc >>> 3) & (PC_SLOTS - 1)];
+    let template = this.byPc[(pc >>> 3) & (this.byPc.length - 1)];
     if (template?.instruction.pc === pc && template.text.matches(scanner.view, scanner.at)) {
       scanner.at += template.text.length - 1;
     } else template = this.findTemplate(pc, line);
@@ -128,7 +133,8 @@ export class InstructionParser {
       this.byText.set(key, template);
     }
     template.text.remember(scanner.view, start, scanner.at + 1);
-    this.byPc[(pc >>> 3) & (PC_SLOTS - 1)] = template;
+    if (pc >>> 3 >= this.byPc.length && this.byPc.length < MAX_PC_SLOTS) this.byPc = emptySlots(4 * this.byPc.length);
+    this.byPc[(pc >>> 3) & (this.byPc.length - 1)] = template;
     return template;
   }
 
