@@ -46,7 +46,7 @@ export function defineSimulate(command: Command, session: Session): void {
     .option('--set <key=value...>', 'override a parameter; on a simulated run, this asks "what if"')
     .option('--cold-caches', 'flush every cache before each kernel, as Nsight Compute does')
     .addOption(kernelsOption())
-    .option('--sass <file>', 'a cuobjdump listing, for dependences and source lines')
+    .option('--sass <file>', 'a cuobjdump listing, for dependences and SASS text')
     .option('--dump-buffers <folder>', 'launch files only: write each buffer as <folder>/<name>.bin')
     .addOption(threadsOption())
     .addOption(nameOption())
