@@ -15,7 +15,7 @@ import { compileSource } from './launch/nvcc';
 import { type PlannedLaunch, planLaunches } from './launch/plan';
 import { type LaunchDocument, readLaunchFile } from './launch/read';
 import { templateOf } from './launch/template';
-import { MAX_PTX_BYTES, readText } from './launch/text';
+import { readPtx } from './launch/text';
 import { Device } from './machine/device';
 import { KernelFault } from './machine/fault';
 import { Launch } from './machine/launch';
@@ -31,7 +31,7 @@ export interface ExecuteOptions {
 async function loadModule(document: LaunchDocument): Promise<{ module: Module; file: string }> {
   const { ptx, source = '' } = document.file;
   const file = document.resolve(ptx ?? source);
-  if (ptx !== undefined) return { module: parsePtx(await readText(file, MAX_PTX_BYTES), file), file };
+  if (ptx !== undefined) return { module: parsePtx(await readPtx(file), file), file };
   return { module: parsePtx(await compileSource(file, document), `${file} (as PTX)`), file };
 }
 
@@ -118,5 +118,5 @@ export async function executeLaunchFile(
 }
 
 export async function launchTemplate(ptxPath: string): Promise<LaunchTemplate> {
-  return templateOf(parsePtx(await readText(ptxPath, MAX_PTX_BYTES), ptxPath), await loadDemangler());
+  return templateOf(parsePtx(await readPtx(ptxPath), ptxPath), await loadDemangler());
 }

@@ -107,6 +107,11 @@ describe('YAML', () => {
     });
   });
 
+  test('may be pasted from a page', async () => {
+    const { configuration } = await fromFiles({ 'gpu.yaml': '```yaml\rsm:\r\u00a0 count:\u00a07\r```\r' });
+    expect(configuration['sm.count']).toBe(7);
+  });
+
   test('cannot extend another preset than the one named', async () => {
     const configFiles = files({ 'gpu.yaml': 'extends: a100' });
     await expect(resolveConfiguration({ gpu: 'h100', configFiles })).rejects.toThrow('is given h100 and a100');
@@ -117,6 +122,7 @@ describe('YAML', () => {
     ['extends: h100\nsm:\n  cuont: 3', /gpu.yaml:3: .*nearest is sm.count/],
     ['sm.count: [1, 2]', /gpu.yaml:1: sm.count needs a single value/],
     ['a: b: c', /gpu.yaml:1: this is not valid YAML/],
+    [Buffer.from('extends: h100', 'utf16le'), /not UTF-8 text/],
     ['', /expected a GPU in YAML/],
     ['#'.repeat(2 << 20), /at most 1 MB/],
   ])('names what is wrong, case %#', async (text, message) => {
@@ -175,7 +181,7 @@ describe("Accel-Sim's files", () => {
   });
 
   test('are named one by one, not by their folder', async () => {
-    await expect(resolveConfiguration({ configFiles: [scratchFolder()] })).rejects.toThrow('name its gpgpusim.config');
+    await expect(resolveConfiguration({ configFiles: [scratchFolder()] })).rejects.toThrow('this is a folder');
   });
 
   test.each([

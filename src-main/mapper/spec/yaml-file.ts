@@ -2,18 +2,17 @@
 import { dirname, join } from 'node:path';
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments, type YAMLMap } from 'yaml';
 import { InputError, type Place } from '../../../src-shared/diagnostic';
-import { openSource } from '../../import/source';
+import { readTyped } from '../../import/text/whole';
 import { Field, keyword, type FieldValue } from './field';
 
 /** The largest published energy tables have about 2 MB. */
-const MAX_BYTES = 16 * 2 ** 20;
+const MAX_MEGABYTES = 16;
 const MAX_INCLUDES = 32;
 const MAX_DEPTH = 100;
 const TOO_DEEP = `nested more than ${MAX_DEPTH} deep`;
 /** Aliases count each time that they are used, since readers walk them each time. */
 const MAX_VALUES = 4_000_000;
 const INCLUDE = /^\{\{\s*include_text\(\s*['"]([^'"]+)['"]\s*\)\s*\}\}/;
-const CODE_FENCE = /^```\w*\s*$/;
 const TEMPLATE = /^[^#'"]*(\{%|\{\{\s*\w+\s*[(}|])/;
 
 interface Line {
@@ -21,22 +20,8 @@ interface Line {
   place: Place;
 }
 
-async function readText(file: string): Promise<string> {
-  const pieces: Buffer[] = [];
-  let bytes = 0;
-  for await (const piece of (await openSource(file)).pieces()) {
-    bytes += piece.length;
-    if (bytes > MAX_BYTES) throw new InputError('a specification may have at most 16 MiB', { file });
-    pieces.push(Buffer.from(piece));
-  }
-  const text = new TextDecoder().decode(Buffer.concat(pieces));
-  if (text.includes('\0')) throw new InputError('this is not UTF-8 text', { file });
-  // What is copied from a web page has no-break spaces, which YAML takes for letters.
-  return text.replaceAll('\u00a0', ' ');
-}
-
 async function appendLines(file: string, lines: Line[], includes: { count: number }): Promise<void> {
-  for (const [index, text] of (await readText(file)).split(/\r\n?|\n/).entries()) {
+  for (const [index, text] of (await readTyped(file, MAX_MEGABYTES, 'a specification')).split('\n').entries()) {
     const place = { file, line: index + 1 };
     const included = INCLUDE.exec(text)?.[1];
     if (included) {
@@ -44,7 +29,7 @@ async function appendLines(file: string, lines: Line[], includes: { count: numbe
       await appendLines(join(dirname(file), included), lines, includes);
     } else if (TEMPLATE.test(text)) {
       throw new InputError('Jinja templates are not expanded, but for include_text: give the rendered YAML', place);
-    } else if (!CODE_FENCE.test(text)) {
+    } else {
       lines.push({ text, place });
     }
   }

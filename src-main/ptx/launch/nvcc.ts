@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { InputError } from '../../../src-shared/diagnostic';
 import { openSource } from '../../import/source';
 import type { LaunchDocument } from './read';
-import { MAX_PTX_BYTES, readText } from './text';
+import { MAX_PTX_MEGABYTES, readPtx } from './text';
 
 /** Opening a file must never run a program of its choosing, as `-ccbin` would, nor reach nvcc's own shell. */
 const ALLOWED_OPTION =
@@ -46,12 +46,13 @@ export async function compileSource(source: string, document: LaunchDocument): P
   const output = join(folder, 'kernel.ptx');
   try {
     const command = ['-ptx', '-x', 'cu', ...defaults, ...options, '-o', output, source];
-    await promisify(execFile)('nvcc', command, { cwd: dirname(document.path), maxBuffer: MAX_PTX_BYTES }).catch(
-      (error: Error) => {
-        throw refusal(error, source);
-      },
-    );
-    return await readText(output, MAX_PTX_BYTES);
+    await promisify(execFile)('nvcc', command, {
+      cwd: dirname(document.path),
+      maxBuffer: MAX_PTX_MEGABYTES << 20,
+    }).catch((error: Error) => {
+      throw refusal(error, source);
+    });
+    return await readPtx(output);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -2,17 +2,17 @@ import { dirname, resolve } from 'node:path';
 import { type Document, isNode, LineCounter, parseDocument } from 'yaml';
 import { InputError } from '../../../src-shared/diagnostic';
 import type { LaunchFile } from '../../../src-shared/launch-file';
+import { readTyped } from '../../import/text/whole';
 import { LAUNCH_FILE } from './schema';
-import { readText } from './text';
 
-const MAX_LAUNCH_FILE_BYTES = 8 << 20;
+const MAX_MEGABYTES = 8;
 
 /** The way to a value: `['launches', 0, 'grid']`. */
 export type Keys = PropertyKey[];
 
-/** Comments in C's style, and what a paste brings along: a Markdown fence and no-break spaces. Lines keep their numbers. */
-function withoutAsides(text: string): string {
-  return text.replace(/(^|[ \t])\/\/[^"'\n]*$|^[ \t]*(\/\/|```).*/gm, '').replaceAll('\u00a0', ' ');
+/** Takes out comments in C's style. Lines keep their numbers. */
+function withoutComments(text: string): string {
+  return text.replace(/(^|[ \t])\/\/[^"'\n]*$|^[ \t]*\/\/.*/gm, '');
 }
 
 /** A launch file that knows on which line each of its values stands. JSON is read as the YAML that it also is. */
@@ -26,7 +26,7 @@ export class LaunchDocument {
     text: string,
   ) {
     const options = { lineCounter: this.lines, intAsBigInt: true, prettyErrors: false, merge: true };
-    this.document = parseDocument(withoutAsides(text), options);
+    this.document = parseDocument(withoutComments(text), options);
     for (const { message, pos } of this.document.errors)
       throw new InputError(message, { file: path, line: this.lines.linePos(pos[0]).line });
     const { data, error } = LAUNCH_FILE.safeParse(this.plainValue());
@@ -64,5 +64,5 @@ export class LaunchDocument {
 }
 
 export async function readLaunchFile(path: string): Promise<LaunchDocument> {
-  return new LaunchDocument(path, await readText(path, MAX_LAUNCH_FILE_BYTES));
+  return new LaunchDocument(path, await readTyped(path, MAX_MEGABYTES, 'a launch file'));
 }

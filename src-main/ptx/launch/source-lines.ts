@@ -2,11 +2,11 @@
 import { basename, dirname, resolve, win32 } from 'node:path';
 import { InputError } from '../../../src-shared/diagnostic';
 import type { KernelDetails } from '../../../src-shared/kernel';
+import { readWhole } from '../../import/text/whole';
 import type { Instruction, Module, PtxFunction, SourcePosition } from '../syntax/tree';
-import { readText } from './text';
 
 /** A longer text is not kept with the run. */
-const MAX_SOURCE_BYTES = 1 << 20;
+const MAX_SOURCE_MEGABYTES = 1;
 /** The path comes from the PTX, and what it names is stored with the run, so it must at least be source code. */
 const SOURCE_EXTENSION = /\.(cu|cuh|c|cc|cpp|cxx|h|hpp|hxx|inl|py|cl|rs|jl|f90|cuf|mojo)$/i;
 
@@ -30,7 +30,7 @@ async function findSource(recorded: string, ptxPath: string): Promise<KernelDeta
   const candidates = [win32.basename(recorded), recorded].map((path) => resolve(dirname(ptxPath), path));
   for (const file of SOURCE_EXTENSION.test(recorded) ? candidates : []) {
     try {
-      return { file, lines: (await readText(file, MAX_SOURCE_BYTES)).split('\n') };
+      return { file, lines: (await readWhole(file, MAX_SOURCE_MEGABYTES, 'a source file')).split('\n') };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
     }
@@ -43,7 +43,8 @@ export async function sourceLinesOf(kernel: PtxFunction, { files, path, text }: 
   const own = first && positionsOf(first).at(-1)?.file;
   const recorded = files.get(own ?? -1);
   if (recorded === undefined) {
-    const ptx = text.length <= MAX_SOURCE_BYTES ? { file: basename(path), lines: text.split('\n') } : undefined;
+    const ptx =
+      text.length <= MAX_SOURCE_MEGABYTES * 2 ** 20 ? { file: basename(path), lines: text.split('\n') } : undefined;
     return { text: ptx, lineOf: ({ line }) => line };
   }
   const source = await findSource(recorded, path);

@@ -1,5 +1,4 @@
 /** Configuration files of either kind. Accel-Sim's count as one, and come first. */
-import { statSync } from 'node:fs';
 import { basename, dirname, extname, resolve } from 'node:path';
 import { type Diagnostic, InputError } from '../../../src-shared/diagnostic';
 import { architectureOf, translate } from './accel-sim';
@@ -12,9 +11,6 @@ export async function readGpuFiles(paths: string[], diagnostics: Diagnostic[]): 
   const options = new AccelSimOptions();
   let firstAccelSimFile: string | undefined;
   for (const path of paths) {
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-      throw new InputError('this is a folder; name its gpgpusim.config and trace.config', { file: path });
-    }
     const text = await readSmallText(path);
     if (isAccelSimConfig(text)) {
       firstAccelSimFile ??= path;

@@ -1,9 +1,8 @@
-import { text } from 'node:stream/consumers';
-import { limitedPieces, openFile } from '../../import/source';
+import { readTyped } from '../../import/text/whole';
 
 const MAX_MEGABYTES = 1;
 
 /** A configuration file's text. */
-export async function readSmallText(path: string): Promise<string> {
-  return text(limitedPieces(await openFile(path), MAX_MEGABYTES, 'a GPU configuration'));
+export function readSmallText(path: string): Promise<string> {
+  return readTyped(path, MAX_MEGABYTES, 'a GPU configuration');
 }

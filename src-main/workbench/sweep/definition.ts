@@ -1,11 +1,11 @@
 /** Reads and checks a sweep file. */
-import { readFileSync, statSync } from 'node:fs';
 import { isMap, isNode, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { InputError, type Place } from '../../../src-shared/diagnostic';
 import type { SweepDefinition } from '../../../src-shared/sweep';
+import { readTyped } from '../../import/text/whole';
 
-const MAX_FILE_BYTES = 1 << 20;
+const MAX_MEGABYTES = 1;
 
 /** YAML reads `4090` as a number, also where a name is meant. */
 const text = z.union([z.string().min(1), z.number().transform(String)], 'expected text');
@@ -130,12 +130,9 @@ function offsetOf(document: Document, path: Path): number {
   return offset;
 }
 
-export function readSweepFile(file: string): SweepDefinition {
-  const stats = statSync(file);
-  if (stats.isDirectory()) throw new InputError('this is a folder, not a sweep file', { file });
-  if (stats.size > MAX_FILE_BYTES) throw new InputError('a sweep file may have at most 1 MiB', { file });
+export async function readSweepFile(file: string): Promise<SweepDefinition> {
   const lineCounter = new LineCounter();
-  const source = new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n');
+  const source = await readTyped(file, MAX_MEGABYTES, 'a sweep file');
   const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true });
   const placeAt = (offset: number): Place => ({ file, line: lineCounter.linePos(offset).line });
   const [error] = document.errors;

@@ -86,7 +86,7 @@ class Ledger {
 export async function sweep(request: SweepRequest, context: JobContext): Promise<SweepResult> {
   const { store } = context;
   const [definition, file] =
-    'path' in request ? [readSweepFile(request.path), request.path] : [checkSweep(request.sweep)];
+    'path' in request ? [await readSweepFile(request.path), request.path] : [checkSweep(request.sweep)];
   const name = definition.name ?? (file ? stemOf(file) : 'sweep');
   const base = file ? dirname(file) : '.';
   const plan = new SweepPlan({ ...definition, name }, base, store);
