@@ -1,9 +1,9 @@
-import { ADDRESS_PATTERN, ADDRESS_STRIDED } from './layout';
+import { ADDRESS_PATTERN, ADDRESS_STRIDED, popcount } from './layout';
 import type { MemoryAccess } from './memory-access';
 import type { RecordCursor } from './record-cursor';
 
 const BANKS = 32;
-const MEMO_SLOTS = 256;
+const MEMO_SLOTS = 1024;
 const MEMO_WORDS = 6;
 
 /**
@@ -17,7 +17,7 @@ export class SharedBanks {
   private readonly addresses = new Float64Array(32);
   private readonly wordOfLane = new Int32Array(32);
   private readonly depth = new Uint8Array(BANKS);
-  /** Results for strides and patterns. Moving the base by whole words only rotates the banks. */
+  /** Results for one kernel's strides and patterns. Moving the base by whole words only rotates the banks. */
   private readonly memo = new Int32Array(MEMO_SLOTS * MEMO_WORDS);
 
   access(record: RecordCursor, access: MemoryAccess): void {
@@ -25,8 +25,14 @@ export class SharedBanks {
     if (addressForm !== ADDRESS_STRIDED && addressForm !== ADDRESS_PATTERN) return this.count(record, access);
     const { memo } = this;
     const shape = words[addressAt + 2];
-    const key = (words[addressAt] & 3) | (addressForm << 2) | (record.index << 5);
-    const slot = (Math.imul(key ^ mask ^ (shape << 16), 0x9e3779b1) >>> 24) * MEMO_WORDS;
+    const kind = (access.operation === 'load' ? 0 : access.operation === 'store' ? 1 : 2) | (access.matrix ? 4 : 0);
+    const key =
+      (words[addressAt] & 3) |
+      (addressForm << 2) |
+      (kind << 5) |
+      (access.widthBytes << 8) |
+      (popcount(access.laneMask) << 16);
+    const slot = (Math.imul(Math.imul(shape, 0x85ebca6b) ^ key ^ mask, 0x9e3779b1) >>> 22) * MEMO_WORDS;
     if (memo[slot] !== key || memo[slot + 1] !== shape || memo[slot + 2] !== mask) {
       this.count(record, access);
       memo[slot] = key;
@@ -37,11 +43,6 @@ export class SharedBanks {
     }
     this.wavefronts = memo[slot + 3];
     this.conflicts = memo[slot + 4];
-  }
-
-  /** Instructions and patterns are numbered anew in each kernel. */
-  forgetPatterns(): void {
-    this.memo.fill(0);
   }
 
   private count(record: RecordCursor, access: MemoryAccess): void {

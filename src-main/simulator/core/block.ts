@@ -1,3 +1,4 @@
+import { Mbarriers } from './mbarriers';
 import type { Warp } from './warp';
 
 /** Warps gathering at one barrier. */
@@ -18,8 +19,7 @@ export class Block {
   warpCycles = 0;
   /** By number; made on first use. */
   readonly barriers: (Barrier | undefined)[] = [];
-  /** For each mbarrier's address, when the bulk copies that report to it have landed. */
-  mbarriers: Map<number, number> | undefined = undefined;
+  private usedMbarriers: Mbarriers | undefined = undefined;
 
   constructor(
     /** In launch order. */
@@ -27,5 +27,9 @@ export class Block {
     readonly startCycle: number,
   ) {
     this.endCycle = startCycle;
+  }
+
+  get mbarriers(): Mbarriers {
+    return (this.usedMbarriers ??= new Mbarriers());
   }
 }

@@ -86,11 +86,12 @@ export class ExecutionUnits {
         break;
       case 'expectBytes':
         warp.mbarrier = mbarrierOf(warp);
+        warp.block.mbarriers.arrive(warp.mbarrier);
         this.deliver(warp, operation, lsu.pass(warp, operation, 1, now));
         break;
       case 'awaitMbarrier':
         this.deliver(warp, operation, lsu.pass(warp, operation, 1, now));
-        return hold(warp.block.mbarriers?.get(mbarrierOf(warp)) ?? 0, SLEEPING);
+        return hold(warp.block.mbarriers.wait(mbarrierOf(warp), warp), SLEEPING);
       case 'fence':
         if (!operation.bypasses) return hold(warp.drainedAt, MEMBAR);
         return hold(Math.max(now, warp.writesDoneAt, warp.drainedAt) + operation.latency, MEMBAR);
@@ -103,9 +104,7 @@ export class ExecutionUnits {
   private startBulkCopy(warp: Warp, operation: Operation, now: number): void {
     const done = this.lsu.bulkCopy(warp, operation, now);
     if (operation.bypasses) return warp.copies.add(done);
-    const mbarrier = warp.addressForm === ADDRESS_BULK ? mbarrierOf(warp) : warp.mbarrier;
-    const mbarriers = (warp.block.mbarriers ??= new Map<number, number>());
-    mbarriers.set(mbarrier, Math.max(done, mbarriers.get(mbarrier) ?? 0));
+    warp.block.mbarriers.addCopy(warp.addressForm === ADDRESS_BULK ? mbarrierOf(warp) : warp.mbarrier, done);
   }
 
   private deliver(warp: Warp, operation: Operation, ready: number): void {

@@ -1,4 +1,5 @@
 /** Simulates blocks as a second thread parses them. */
+import { once } from 'node:events';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { InputError } from '../../../src-shared/diagnostic';
 import type { SimulateRequest } from '../../../src-shared/jobs';
@@ -60,6 +61,8 @@ export async function simulateBesideParser(
   const task: ParserTask = { plan, kernels: request.kernels, workspacePath, port: port2, sent };
   const worker = new Worker(workerPath('parser'), { workerData: task, transferList: [port2] });
   try {
+    // Once this thread blocks it sees no event, so a worker that cannot load must fail here.
+    await once(worker, 'message');
     const inbox = new Inbox(port1, sent);
     let message = inbox.peek();
     const architecture = message.type === 'launch' ? message.header.architecture : 0;

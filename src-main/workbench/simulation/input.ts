@@ -83,7 +83,6 @@ export async function openPath(
       file,
     });
   }
-  if (dumpBuffersDir !== undefined) throw new InputError('only a launch file has buffers to dump', { file: path });
   const plan = file === undefined ? undefined : await (await import('../../import/accel-sim-trace/plan')).planOf(file);
   if (plan) return { plan };
 

@@ -1,5 +1,5 @@
 /** Reads trace files into the workspace, and tells the simulating thread of each page of blocks. */
-import { workerData } from 'node:worker_threads';
+import { parentPort, workerData } from 'node:worker_threads';
 import { InputError } from '../../../src-shared/diagnostic';
 import type { Progress } from '../../../src-shared/jobs';
 import { readLaunches } from '../../import/accel-sim-trace/read-launches';
@@ -38,6 +38,7 @@ async function parse(): Promise<void> {
   send({ type: 'end', run });
 }
 
+parentPort?.postMessage('loaded');
 parse().catch((error: Error) => {
   send({ type: 'failure', error, ...(error instanceof InputError && { reason: error.reason, place: error.place }) });
 });

@@ -29,6 +29,10 @@ function readsInParallel(plan: LaunchPlan, { threads, sassFile }: SimulateReques
   return availableParallelism() > 1 && bytes >= PARALLEL_FROM_BYTES;
 }
 
+function refuseDump({ dumpBuffersDir }: SimulateRequest): void {
+  if (dumpBuffersDir !== undefined) throw new InputError('only a launch file has buffers to dump');
+}
+
 async function withListing(run: TracedRun, sassFile: string | undefined): Promise<TracedRun> {
   if (sassFile === undefined) return run;
   const { applyListing } = await import('../../simulator/decode/sass-listing');
@@ -50,7 +54,7 @@ export async function simulate(
 ): Promise<RunDraft> {
   const { input, kernels } = request;
   if ('runId' in input) {
-    if (request.dumpBuffersDir !== undefined) throw new InputError('only a launch file has buffers to dump');
+    refuseDump(request);
     return simulateRun(selectLaunches(loadStoredRun(input.runId, workspace), kernels), request, context);
   }
   // A mistake in the configuration is reported before the trace is read.
@@ -58,6 +62,7 @@ export async function simulate(
   const reading = within(context, 0, READING_SHARE);
   const simulating = within(context, READING_SHARE, 1);
   const opened = await openPath(input.path, request, reading);
+  if (!('run' in opened) || opened.run.format !== 'launch-file') refuseDump(request);
   if ('run' in opened) return simulateRun(opened.run, request, simulating);
   if (readsInParallel(opened.plan, request, workspace)) {
     return (await import('./beside-parser')).simulateBesideParser(opened.plan, request, context, workspace.path);
