@@ -37,11 +37,3 @@ export function caveatsOf({ reader, residency, stuckBarriers }: KernelRun): Diag
   }
   return diagnostics;
 }
-
-/** Codes that belong to one simulation, and do not pass to a run simulated from it. */
-export const SIMULATION_DIAGNOSTICS = [
-  'trace-lacks-detail',
-  'block-does-not-fit',
-  'barrier-never-completes',
-  'options-ignored',
-];

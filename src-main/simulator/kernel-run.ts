@@ -10,7 +10,7 @@ import { Program } from './decode/program';
 import { Calendar, ticksOf } from './memory/calendar';
 import { type Residency, residencyOf } from './occupancy';
 import { Activity } from './statistics/activity';
-import { MAX_KERNEL_CYCLES, NEVER, QUANTUM_CYCLES } from './time';
+import { MAX_KERNEL_CYCLES, NEVER, QUANTUM_CYCLES, tooLong } from './time';
 
 const QUANTA_BETWEEN_REPORTS = 16;
 
@@ -48,7 +48,7 @@ export class KernelRun implements RunningKernel {
     let counted = 0;
     this.launchFirstWave(smOf);
     for (let quantum = 0, now = 0; now < NEVER; quantum++) {
-      if (now > MAX_KERNEL_CYCLES) throw this.tooLong();
+      if (now > MAX_KERNEL_CYCLES) throw tooLong();
       const end = now - (now % QUANTUM_CYCLES) + QUANTUM_CYCLES;
       let next = NEVER;
       let issued = 0;
@@ -99,10 +99,5 @@ export class KernelRun implements RunningKernel {
     const start = this.dispatcher.book(0, earliest, ticksOf(this.gpu['launch.blockInterval']));
     target().launch(entry, this.launched++, start);
     return true;
-  }
-
-  private tooLong(): InputError {
-    const limit = MAX_KERNEL_CYCLES.toLocaleString('en-US');
-    return new InputError(`${this.reader.trace.header.name} runs for more than the limit of ${limit} cycles a launch`);
   }
 }

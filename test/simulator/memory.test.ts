@@ -18,6 +18,10 @@ describe('calendar', () => {
     expect([1000, 100].map((cycle) => calendar.book(0, cycle, ticksOf(40)))).toEqual([1000, 100]);
   });
 
+  test('a backlog past the limit of cycles is refused', () => {
+    expect(() => new Calendar(1).book(0, 499_999_000, ticksOf(2000))).toThrow('limit of 500,000,000 cycles');
+  });
+
   test('throughput is exact over a backlog far longer than its ring', () => {
     const calendar = new Calendar(1);
     const starts = Array.from({ length: 40_000 }, (_, i) => calendar.book(0, i % 16, ticksOf(2.5)));

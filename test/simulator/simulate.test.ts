@@ -43,6 +43,14 @@ test('launches are picked without reading the others, and alike from a stored ru
   await expect(run({ kernels: 'none' })).rejects.toThrow('picks none of the 3 launches');
 });
 
+test('an item that picks no launch is named, and a signature is one item', async () => {
+  const { run } = bench({ ...APPLICATION, 'kernel-3.traceg': copyTrace(1, '_Z5thirdPiS_') });
+  const { kernels, diagnostics } = await run({ kernels: '1, 99, secnod, third(int*, int*)' });
+  expect(kernels.map(({ name }) => name)).toEqual(['first', '_Z5thirdPiS_']);
+  expect(diagnostics.map(({ message }) => message)).toEqual(['"99" picks no launch', '"secnod" picks no launch']);
+  expect(codesOf(await run({ input: { runId: 1 }, kernels: '1,7' }))).toEqual(['no-such-launch']);
+});
+
 test('a run that is simulated again has the rates and the caveats of the new simulation', async () => {
   const { run } = bench({ 'kernel.traceg': copyTrace(4).replace('shmem = 0', 'shmem = 200000') });
   const onV100 = await run({ gpu: 'v100' });
@@ -58,6 +66,16 @@ test('bottlenecks rank what helps, and each can be repeated with its overrides',
   expect(best).toMatchObject({ resource: expect.stringContaining('latency'), baselineCycles: base.metrics.cycles });
   expect(rest.find(({ resource }) => resource.includes('tensor')).speedup).toBe(1);
   expect((await run({ input: { runId: 1 }, set: best.set })).metrics.cycles).toBe(best.cycles);
+});
+
+test('bottlenecks leave out a change that the limits refuse', async () => {
+  const { run, bottlenecks } = bench();
+  await run({ set: ['sm.count=2048', 'l1.sizeBytes=512KB'] });
+  const resources = (await bottlenecks()).map(({ resource }) => resource);
+  expect(['Twice the L1 size', 'Twice the L2 size'].map((resource) => resources.includes(resource))).toEqual([
+    false,
+    true,
+  ]);
 });
 
 describe('a SASS listing', () => {

@@ -97,7 +97,7 @@ export async function readLaunches(
     kernels,
     layers: [],
     levels: [],
-    diagnostics: [...unknownVersion(header), ...gaps, ...unknownOpcodes(kernels)],
+    diagnostics: [...unknownVersion(header), ...gaps, ...unknownOpcodes(kernels), ...selection.idleItems()],
     provenance: {
       sources: [plan.path],
       tool: toolOf(header),

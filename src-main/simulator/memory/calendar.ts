@@ -1,4 +1,7 @@
+import { MAX_KERNEL_CYCLES, tooLong } from '../time';
+
 const BIN_SHIFT = 4;
+const LAST_BIN = MAX_KERNEL_CYCLES >> BIN_SHIFT;
 const BIN_COUNT = 512;
 /** Work is counted in 64ths of a cycle. */
 const TICK_SHIFT = 6;
@@ -43,6 +46,7 @@ export class Calendar {
       words[at + 1] = Math.min(BIN_TICKS, used + rest);
       rest -= BIN_TICKS - used;
       if (rest < 0) return start;
+      if (bin > LAST_BIN) throw tooLong();
       if (bin > words[fullUntil] || bin + 1 === words[fullFrom]) words[fullFrom] = bin;
       if (bin >= words[fullUntil]) words[fullUntil] = bin + 1;
       if (rest === 0 && start >= 0) return start;

@@ -1,5 +1,6 @@
 /** Ranks what limits a run, by simulating it again with each resource doubled or each latency halved. */
 import { sum } from '../../../src-shared/collections';
+import { InputError } from '../../../src-shared/diagnostic';
 import type { Bottleneck } from '../../../src-shared/gpu';
 import type { EngineContext } from '../../engine';
 import { type Gpu, MAX_SUB_CORE_WARPS, type ParameterKey, PARAMETERS } from '../../simulator/config/parameters';
@@ -13,7 +14,7 @@ type Change = [resource: string, factor: number, keys: ParameterKey[]];
 const CHANGES: Change[] = [
   ['Twice the SMs', 2, ['sm.count', 'sm.clusters']],
   ['Twice the warp schedulers and pipes', 2, ['sm.subCores', 'tensor.fmaPerCycle']],
-  ['Twice the resident warps', 2, ['sm.maxWarps', 'sm.maxBlocks', 'sm.registers', 'shared.sizeBytes']],
+  ['Twice the resident warps', 2, ['sm.maxWarps', 'sm.maxBlocks', 'sm.registers', 'shared.sizeBytes', 'l1.sizeBytes']],
   ['Twice the tensor rate', 2, ['tensor.fmaPerCycle']],
   ['Twice the FP64 rate', 0.5, ['fp64.interval']],
   ['Twice the L1 size', 2, ['l1.sizeBytes']],
@@ -61,7 +62,12 @@ export async function rankBottlenecks(
   const ranking: Bottleneck[] = [];
   for (const [resource, factor, keys] of CHANGES) {
     const set = keys.map((key) => `${key}=${scaled(gpu, key, factor)}`);
-    const { cycles } = await simulateWith(set);
+    // A GPU at the limit of a resource cannot be given more of it.
+    const { cycles } = await simulateWith(set).catch((error) => {
+      if (error instanceof InputError) return { cycles: undefined };
+      throw error;
+    });
+    if (cycles === undefined) continue;
     ranking.push({ resource, set, baselineCycles, cycles, speedup: baselineCycles / cycles });
   }
   return ranking.sort((a, b) => b.speedup - a.speedup);

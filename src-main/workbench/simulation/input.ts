@@ -23,6 +23,16 @@ export interface StoredRuns {
 const NOT_SIMULABLE =
   'only a kernel list, an Accel-Sim trace, their folder, a launch file or a run made from one can be simulated';
 
+/** These do not pass to a run that is simulated from the one that has them. */
+const OF_ONE_SIMULATION = [
+  'trace-lacks-detail',
+  'block-does-not-fit',
+  'barrier-never-completes',
+  'options-ignored',
+  'listing-does-not-match',
+  'no-such-launch',
+];
+
 function traced(run: RunDraft, what: string): TracedRun {
   const { trace } = run;
   if (trace?.kind === 'sass') return { ...run, trace };
@@ -45,11 +55,18 @@ export function selectLaunches(run: TracedRun, specification: string | undefined
     return { ...copy, beforeKernel: position };
   });
   const trace = { ...run.trace, kernels: kept.map((i) => run.trace.kernels[i]), copies };
-  return { ...run, kernels, metrics: totalMetrics(kernels), trace };
+  return {
+    ...run,
+    kernels,
+    metrics: totalMetrics(kernels),
+    trace,
+    diagnostics: [...run.diagnostics, ...selection.idleItems()],
+  };
 }
 
 export function loadStoredRun(runId: number, workspace: StoredRuns): TracedRun {
-  return traced(workspace.loadDraft(runId), `run ${runId}`);
+  const run = traced(workspace.loadDraft(runId), `run ${runId}`);
+  return { ...run, diagnostics: run.diagnostics.filter(({ code }) => !OF_ONE_SIMULATION.includes(code)) };
 }
 
 /** In a folder: the grouped list, the raw list, a launch file, or the same in `traces`. */

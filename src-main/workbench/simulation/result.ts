@@ -5,7 +5,6 @@ import { totalMetrics, withDerived } from '../../../src-shared/metric-totals';
 import { type MetricKey, METRICS } from '../../../src-shared/metrics';
 import { listingOrder } from '../../analysis/profile/kernel-profile';
 import type { RunDraft } from '../../engine';
-import { SIMULATION_DIAGNOSTICS } from '../../simulator/caveats';
 import { peaksOf, type ResolvedGpu } from '../../simulator/config/resolve';
 import type { KernelTiming } from '../../simulator/gpu-model';
 import { MODEL_VERSION } from '../../simulator/version';
@@ -54,7 +53,7 @@ export function simulatedRun(
     layers: [],
     levels: [],
     diagnostics: distinct([
-      ...run.diagnostics.filter(({ code }) => !SIMULATION_DIAGNOSTICS.includes(code)),
+      ...run.diagnostics,
       ...gpu.diagnostics,
       ...timings.flatMap(({ diagnostics }) => diagnostics),
     ]),
