@@ -47,5 +47,11 @@ test('memory analysis of 40 million instructions, a quarter of them global reque
     await timed(`time ×${zoom}`, { ...map, time: middle(totalRequests) });
     await timed(`address ×${zoom}`, { ...map, offsets: middle(totalBytes) });
   }
+  // Asked for by its launch, the trace is read anew.
+  const reuse = workbench.startJob({ type: 'analyseMemory', runId, kernelIndex: 0 }).result;
+  const startMs = performance.now();
+  await workbench.startJob({ ...map, runId, time: [0, totalRequests / 4] }).result;
+  console.log(`time ×4 during the reuse pass: ${Math.round(performance.now() - startMs)} ms elapsed`);
+  await reuse;
   await workbench.close();
 });

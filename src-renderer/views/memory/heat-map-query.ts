@@ -7,14 +7,16 @@ import { tracesOf } from './traces';
 import type { Viewport } from './zoom';
 
 const CELLS = { columns: 200, rows: 96 };
-/** A long trace's map appears at once, and grows as the rest is read. */
-const READING_MS = { first: 40, further: 2000 };
+/** A long trace's map appears at once, and grows as the rest is read: ever more rarely, since drawing delays reading. */
+const READING_MS = { first: 40, second: 2000 };
 
 export function heatMapQuery(request: MemoryAnalysisRequest, viewport?: Viewport): UseQueryOptions<HeatMap> {
   return {
     queryKey: ['heatMap', request, viewport],
     queryFn: ({ queryKey, signal }) => {
-      const withinMs = viewport ? undefined : READING_MS[queryClient.getQueryData(queryKey) ? 'further' : 'first'];
+      const drawings = queryClient.getQueryState(queryKey)?.dataUpdateCount ?? 0;
+      const readingMs = drawings === 0 ? READING_MS.first : READING_MS.second * drawings ** 2;
+      const withinMs = viewport ? undefined : readingMs;
       return queryJob({ type: 'heatMap', ...request, ...viewport, ...CELLS, withinMs }, signal);
     },
     refetchInterval: ({ state }) => (state.data && state.data.fractionRead < 1 && !state.error ? 1 : false),
