@@ -21,6 +21,7 @@ interface Props {
 }
 
 const ZOOM_STEP = 4;
+const MOST_IDLE_WAIT_MS = 300;
 
 export function HeatMapPanel({ request, of, actions, onReady }: Props): ReactElement {
   const [viewport, setViewport] = useState<Viewport>();
@@ -31,7 +32,10 @@ export function HeatMapPanel({ request, of, actions, onReady }: Props): ReactEle
   } = useQuery({ ...heatMapQuery(request, viewport), placeholderData: keepPreviousData });
   const chart = useMemo(() => map && heatMapChart(map), [map]);
   const isReady = map !== undefined;
-  useEffect(() => onReady(isReady), [onReady, isReady]);
+  useEffect(() => {
+    const handle = requestIdleCallback(() => onReady(isReady), { timeout: MOST_IDLE_WAIT_MS });
+    return () => cancelIdleCallback(handle);
+  }, [onReady, isReady]);
 
   const title = `Addresses over time${of ? `: ${of}` : ''}`;
   if (!map || !chart || (map.totalRequests === 0 && map.fractionRead < 1))

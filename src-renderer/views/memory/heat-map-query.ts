@@ -9,6 +9,8 @@ import type { Viewport } from './zoom';
 const CELLS = { columns: 200, rows: 96 };
 /** A long trace's map appears at once, and grows as the rest is read: ever more rarely, since drawing delays reading. */
 const READING_MS = { first: 40, second: 2000 };
+/** The pause before further reading, which would take the processor from the drawing. */
+const DRAWING_MS = 150;
 
 export function heatMapQuery(request: MemoryAnalysisRequest, viewport?: Viewport): UseQueryOptions<HeatMap> {
   return {
@@ -19,7 +21,7 @@ export function heatMapQuery(request: MemoryAnalysisRequest, viewport?: Viewport
       const withinMs = viewport ? undefined : readingMs;
       return queryJob({ type: 'heatMap', ...request, ...viewport, ...CELLS, withinMs }, signal);
     },
-    refetchInterval: ({ state }) => (state.data && state.data.fractionRead < 1 && !state.error ? 1 : false),
+    refetchInterval: ({ state }) => (state.data && state.data.fractionRead < 1 && !state.error ? DRAWING_MS : false),
     refetchIntervalInBackground: true,
     structuralSharing: false,
   };
