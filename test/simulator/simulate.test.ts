@@ -105,6 +105,7 @@ describe('a SASS listing', () => {
 
   test('of other code is not used, and anything else is refused', async () => {
     expect(codesOf(await withListing(listing('FMUL')))).toEqual(['listing-does-not-match']);
+    await expect(withListing('a'.repeat(17 << 20))).rejects.toThrow('longer than the limit');
     await expect(withListing('hello')).rejects.toThrow('no listing of `cuobjdump -sass`');
   });
 });

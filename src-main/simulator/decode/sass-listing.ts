@@ -1,9 +1,8 @@
 /** `cuobjdump -sass` listings: what a trace leaves out of each instruction. */
-import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
 import { type Diagnostic, InputError } from '../../../src-shared/diagnostic';
 import { mnemonicOf } from '../../../src-shared/opcodes';
-import { openFile } from '../../import/source';
+import { openSource } from '../../import/source';
+import { detached, readLines } from '../../import/text/lines';
 import type { KernelTrace, StaticInstruction } from '../../trace/model';
 
 interface ListedInstruction {
@@ -29,23 +28,21 @@ async function readFunctions(path: string, names: Set<string>): Promise<Map<stri
   let current: ListedFunction | undefined;
   let last: ListedInstruction | undefined;
   let isListing = false;
-  for await (const line of createInterface({
-    input: Readable.from((await openFile(path)).pieces()),
-    crlfDelay: Infinity,
-  })) {
+  const damage = await readLines(await openSource(path), (line) => {
     const [, name] = FUNCTION.exec(line) ?? [];
     if (name) {
       isListing = true;
       current = names.has(name) ? new Map() : undefined;
       if (current) functions.set(name, [...(functions.get(name) ?? []), current]);
     }
-    if (!current) continue;
+    if (!current) return;
     const [, pc, text] = INSTRUCTION.exec(line) ?? [];
     const [, digits] = SECOND_WORD.exec(line) ?? [];
     if (digits && last) last.control = (parseInt(digits, 16) >> 1) & CONTROL_BITS;
-    if (pc) current.set(parseInt(pc, 16), (last = { text: text.trim().replace(/\s+/g, ' ') }));
+    if (pc) current.set(parseInt(pc, 16), (last = { text: detached(text.trim().replace(/\s+/g, ' ')) }));
     else if (line.trim()) last = undefined;
-  }
+  });
+  if (damage) throw damage;
   if (!isListing)
     throw new InputError('this is no listing of `cuobjdump -sass`: it has no "Function :" line', { file: path });
   return functions;
