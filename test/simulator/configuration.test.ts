@@ -123,6 +123,7 @@ describe('YAML', () => {
     ['sm.count: [1, 2]', /gpu.yaml:1: sm.count needs a single value/],
     ['a: b: c', /gpu.yaml:1: this is not valid YAML/],
     [Buffer.from('extends: h100', 'utf16le'), /not UTF-8 text/],
+    [`a\n# b\n${'c '.repeat(500)}`, /not valid YAML: .{1,160}$/],
     ['', /expected a GPU in YAML/],
     ['#'.repeat(2 << 20), /at most 1 MB/],
   ])('names what is wrong, case %#', async (text, message) => {

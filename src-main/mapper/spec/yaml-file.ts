@@ -2,6 +2,7 @@
 import { dirname, join } from 'node:path';
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments, type YAMLMap } from 'yaml';
 import { InputError, type Place } from '../../../src-shared/diagnostic';
+import { invalidYaml } from '../../import/text/invalid-yaml';
 import { readTyped } from '../../import/text/whole';
 import { Field, keyword, type FieldValue } from './field';
 
@@ -99,7 +100,7 @@ export async function readYamlFile(file: string): Promise<Field[]> {
     .map((document) => {
       const [error] = document.errors;
       if (error?.code === 'RESOURCE_EXHAUSTION') throw new InputError(TOO_DEEP, placeAt(error.pos[0]));
-      if (error) throw new InputError(`this is not valid YAML: ${error.message}`, placeAt(error.pos[0]));
+      if (error) throw invalidYaml(error, placeAt(error.pos[0]));
       return builder.build(document.contents, 'a Timeloop specification', { file }, 0);
     })
     .filter((root) => root.entries().size > 0);

@@ -2,6 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { type Document, isNode, LineCounter, parseDocument } from 'yaml';
 import { InputError } from '../../../src-shared/diagnostic';
 import type { LaunchFile } from '../../../src-shared/launch-file';
+import { invalidYaml } from '../../import/text/invalid-yaml';
 import { readTyped } from '../../import/text/whole';
 import { LAUNCH_FILE } from './schema';
 
@@ -27,8 +28,8 @@ export class LaunchDocument {
   ) {
     const options = { lineCounter: this.lines, intAsBigInt: true, prettyErrors: false, merge: true };
     this.document = parseDocument(withoutComments(text), options);
-    for (const { message, pos } of this.document.errors)
-      throw new InputError(message, { file: path, line: this.lines.linePos(pos[0]).line });
+    for (const fault of this.document.errors)
+      throw invalidYaml(fault, { file: path, line: this.lines.linePos(fault.pos[0]).line }, 'JSON or YAML');
     const { data, error } = LAUNCH_FILE.safeParse(this.plainValue());
     if (error) {
       const [{ path: keys, message }] = error.issues;

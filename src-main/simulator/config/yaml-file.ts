@@ -3,6 +3,7 @@ import { isMap, isNode, isScalar, LineCounter, parseDocument, type YAMLMap } fro
 import { InputError, type Place } from '../../../src-shared/diagnostic';
 import type { GpuDescription } from '../../../src-shared/gpu';
 import type { Configuration } from '../../../src-shared/run';
+import { invalidYaml } from '../../import/text/invalid-yaml';
 import { assign } from './check';
 import { loadPreset } from './presets';
 
@@ -19,8 +20,7 @@ export function readGpuYaml(text: string, file: string): GpuFile {
   const lineCounter = new LineCounter();
   const { errors, contents } = parseDocument(text, { lineCounter, prettyErrors: false });
   const placeAt = (offset = 0): Required<Place> => ({ file, line: lineCounter.linePos(offset).line });
-  if (errors.length > 0)
-    throw new InputError(`this is not valid YAML: ${errors[0].message}`, placeAt(errors[0].pos[0]));
+  if (errors.length > 0) throw invalidYaml(errors[0], placeAt(errors[0].pos[0]));
   if (!isMap(contents)) {
     throw new InputError('expected a GPU in YAML, such as "extends: h100", or the options of a gpgpusim.config', {
       file,

@@ -3,6 +3,7 @@ import { isMap, isNode, isSeq, LineCounter, parseDocument, type Document } from 
 import { z } from 'zod';
 import { InputError, type Place } from '../../../src-shared/diagnostic';
 import type { SweepDefinition } from '../../../src-shared/sweep';
+import { invalidYaml } from '../../import/text/invalid-yaml';
 import { readTyped } from '../../import/text/whole';
 
 const MAX_MEGABYTES = 1;
@@ -136,7 +137,7 @@ export async function readSweepFile(file: string): Promise<SweepDefinition> {
   const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true });
   const placeAt = (offset: number): Place => ({ file, line: lineCounter.linePos(offset).line });
   const [error] = document.errors;
-  if (error) throw new InputError(`this is not valid YAML: ${error.message}`, placeAt(error.pos[0]));
+  if (error) throw invalidYaml(error, placeAt(error.pos[0]));
   let value: unknown;
   try {
     value = document.toJS();
