@@ -57,6 +57,14 @@ describe('sector cache', () => {
     ]);
   });
 
+  test.each([3, 300])('all %i fills have ended when the next kernel begins', (count) => {
+    const cache = new SectorCache(1 << 17, 8, REPLACEMENTS.lru);
+    const slots = Array.from({ length: count }, (_, line) => cache.insert(line));
+    for (const slot of slots) cache.fill(slot, 0b0001, 100, 400);
+    cache.finishFills();
+    expect(new Set(slots.map((slot) => cache.readyAt(slot, 0b0001, 200)))).toEqual(new Set([0]));
+  });
+
   test('a reader that comes before the fill was asked for waits only as long as the fill takes', () => {
     const cache = new SectorCache(256, 2, REPLACEMENTS.lru);
     const slot = cache.insert(7);

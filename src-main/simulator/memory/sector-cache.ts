@@ -10,6 +10,8 @@ const FILLING_SHIFT = 8;
 const DURATION_SHIFT = 12;
 const SECTOR_STATES = (1 << DURATION_SHIFT) - 1;
 const MAX_DURATION = 0x3ffff;
+/** A short kernel fills few lines, and ending those is far less work than visiting all of L2. */
+const LISTED_FILLS = 8192;
 
 /**
  * Tags of a set-associative cache of 128-byte lines with four sectors each. A sector counts as present from the
@@ -26,6 +28,9 @@ export class SectorCache {
   private readonly states: Int32Array;
   private readonly policy: ReplacementPolicy;
   private isEmpty = true;
+  /** The slots of this kernel's first fills. */
+  private readonly filled: Int32Array;
+  private fillCount = 0;
 
   constructor(
     maxBytes: number,
@@ -36,18 +41,23 @@ export class SectorCache {
     this.tags = new Int32Array(this.sets * ways);
     this.states = new Int32Array(2 * this.tags.length);
     this.policy = new Policy(this.tags.length);
+    this.filled = new Int32Array(Math.min(LISTED_FILLS, this.tags.length >> 4));
   }
 
   /** Empties the cache, and makes it use `bytes` of its storage. */
   reset(bytes = this.tags.length * LINE_BYTES): void {
     if (!this.isEmpty) this.tags.fill(0);
     this.isEmpty = true;
+    this.fillCount = 0;
     this.sets = this.setsIn(bytes);
   }
 
   /** Keeps the contents for a kernel whose clock starts again. */
   finishFills(): void {
-    if (!this.isEmpty) for (let at = 1; at < this.states.length; at += 2) this.states[at] = 0;
+    const { states, filled, fillCount } = this;
+    if (fillCount < filled.length) for (let i = 0; i < fillCount; i++) states[2 * filled[i] + 1] = 0;
+    else for (let at = 1; at < states.length; at += 2) states[at] = 0;
+    this.fillCount = 0;
   }
 
   /** The slot that holds a line, or `MISS`. Finding it counts as a use. */
@@ -102,6 +112,7 @@ export class SectorCache {
   fill(slot: number, sectors: number, now: number, readyAt: number): void {
     const { states } = this;
     const at = 2 * slot;
+    if (this.fillCount < this.filled.length) this.filled[this.fillCount++] = slot;
     const kept = states[at + 1] > now ? SECTOR_STATES : SECTOR_STATES & ~(VALID << FILLING_SHIFT);
     const end = (states[at + 1] = Math.max(states[at + 1], readyAt));
     const duration = Math.min(end - now, MAX_DURATION);
