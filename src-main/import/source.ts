@@ -70,7 +70,10 @@ async function inspect(path: string): Promise<{ sizeBytes: number; magic: Uint8A
       await file.close();
     }
   } catch (error) {
-    throw new InputError(getSystemErrorMessage((error as NodeJS.ErrnoException).errno ?? -1), { file: path });
+    const { code, errno = -1 } = error as NodeJS.ErrnoException;
+    const reason =
+      code === 'ESPIPE' ? 'a pipe cannot be read; save its output to a file' : getSystemErrorMessage(errno);
+    throw new InputError(reason, { file: path });
   }
 }
 
