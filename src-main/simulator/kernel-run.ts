@@ -9,10 +9,10 @@ import type { Operation } from './decode/operation';
 import { Program } from './decode/program';
 import { Calendar, ticksOf } from './memory/calendar';
 import { type Residency, residencyOf } from './occupancy';
-import { Activity } from './statistics/activity';
+import { Activity, LEAST_BIN_CYCLES } from './statistics/activity';
 import { MAX_KERNEL_CYCLES, NEVER, QUANTUM_CYCLES, tooLong } from './time';
 
-const QUANTA_BETWEEN_REPORTS = 16;
+const QUANTA_BETWEEN_REPORTS = 4;
 
 /** One launch: hands its blocks to the SMs, and runs the SMs in turn until all have ended. */
 export class KernelRun implements RunningKernel {
@@ -45,24 +45,19 @@ export class KernelRun implements RunningKernel {
   /** `smOf` prepares an SM for this kernel. `report` is given the warp instructions issued so far. */
   run(smOf: (id: number) => Sm, report: (issued: number) => void): void {
     const { sms } = this;
-    let counted = 0;
+    let issued = 0;
     this.launchFirstWave(smOf);
     for (let quantum = 0, now = 0; now < NEVER; quantum++) {
       if (now > MAX_KERNEL_CYCLES) throw tooLong();
       const end = now - (now % QUANTUM_CYCLES) + QUANTUM_CYCLES;
-      let next = NEVER;
-      let issued = 0;
+      now = NEVER;
       // An SM that runs earlier books the memory system first, so the order alternates.
       for (let i = 0; i < sms.length; i++) {
         const sm = sms[quantum % 2 === 0 ? i : sms.length - 1 - i];
-        if (sm.nextCycle < end) sm.runUntil(end);
-        next = Math.min(next, sm.nextCycle);
-        issued += sm.issued;
+        while (sm.nextCycle < end) issued += this.runBin(sm, end);
+        now = Math.min(now, sm.nextCycle);
       }
-      this.activity.addInstructions(now, issued - counted);
-      counted = issued;
       if (quantum % QUANTA_BETWEEN_REPORTS === 0) report(issued);
-      now = next;
     }
   }
 
@@ -80,6 +75,15 @@ export class KernelRun implements RunningKernel {
   tooManyWarps(): Error {
     const { name } = this.reader.trace.header;
     return new InputError(`a block of ${name} has more warps than its header says, or than sm.maxWarps allows`);
+  }
+
+  /** Runs an SM to the end of the timeline's bin that it is in, and returns the instructions issued. */
+  private runBin(sm: Sm, end: number): number {
+    const { nextCycle, issued } = sm;
+    sm.runUntil(Math.min(end, nextCycle - (nextCycle % LEAST_BIN_CYCLES) + LEAST_BIN_CYCLES));
+    const count = sm.issued - issued;
+    this.activity.addInstructions(nextCycle, count);
+    return count;
   }
 
   /** Breadth first, cluster by cluster. A grid too small to fill the GPU is spread over all clusters. */

@@ -84,8 +84,8 @@ export class Sm implements SharedUnits {
     const block = new Block(number, start);
     this.code.reserve(program.codeLines);
     for (let at = entry.start, slot = 0; at < entry.end; block.liveWarps++) {
-      slot = this.isTaken.indexOf(0, slot);
-      if (slot < 0) throw this.kernel.tooManyWarps();
+      while (slot < this.isTaken.length && this.isTaken[slot] === 1) slot++;
+      if (slot === this.isTaken.length) throw this.kernel.tooManyWarps();
       this.isTaken[slot] = 1;
       const warp = (this.warps[slot] ??= new Warp(slot, this.subCores[slot % this.subCores.length], block));
       this.scoreboard.clear(slot, program.slotCount);

@@ -12,6 +12,7 @@ const SECTOR_STATES = (1 << DURATION_SHIFT) - 1;
 const MAX_DURATION = 0x3ffff;
 /** A short kernel fills few lines, and ending those is far less work than visiting all of L2. */
 const LISTED_FILLS = 8192;
+const MAX_GROUP_SETS = 16;
 
 /**
  * Tags of a set-associative cache of 128-byte lines with four sectors each. A sector counts as present from the
@@ -21,7 +22,9 @@ export class SectorCache {
   /** What the last `insert` evicted: the line, and its dirty sectors. */
   evictedLine = 0;
   evictedDirty = 0;
-  private sets = 1;
+  /** Sets are stored in groups, way by way, so that neighbouring lines lie side by side in the host's cache too. */
+  private groups = 1;
+  private groupSets = 1;
   /** Line numbers plus 1, so that 0 is empty. */
   private readonly tags: Int32Array;
   /** For each slot: its sectors (valid, dirty, being filled) and how long the fill takes, then when it ends. */
@@ -37,8 +40,8 @@ export class SectorCache {
     private readonly ways: number,
     Policy: new (lineCount: number) => ReplacementPolicy,
   ) {
-    this.sets = this.setsIn(maxBytes);
-    this.tags = new Int32Array(this.sets * ways);
+    this.resize(maxBytes);
+    this.tags = new Int32Array(this.groups * this.groupSets * ways);
     this.states = new Int32Array(2 * this.tags.length);
     this.policy = new Policy(this.tags.length);
     this.filled = new Int32Array(Math.min(LISTED_FILLS, this.tags.length >> 4));
@@ -49,7 +52,7 @@ export class SectorCache {
     if (!this.isEmpty) this.tags.fill(0);
     this.isEmpty = true;
     this.fillCount = 0;
-    this.sets = this.setsIn(bytes);
+    this.resize(bytes);
   }
 
   /** Keeps the contents for a kernel whose clock starts again. */
@@ -62,9 +65,9 @@ export class SectorCache {
 
   /** The slot that holds a line, or `MISS`. Finding it counts as a use. */
   find(line: number): number {
-    const { tags } = this;
+    const { tags, groupSets } = this;
     const first = this.firstOfSet(line);
-    for (let slot = first, end = first + this.ways; slot < end; slot++) {
+    for (let slot = first, end = first + this.ways * groupSets; slot < end; slot += groupSets) {
       if (tags[slot] === line + 1) {
         this.policy.used(slot);
         return slot;
@@ -76,13 +79,14 @@ export class SectorCache {
 
   /** Makes room for a line that is absent, with no sectors yet. */
   insert(line: number): number {
-    const { tags, states, ways } = this;
-    let slot = this.firstOfSet(line);
-    if (tags[slot + ways - 1] === 0) {
-      while (tags[slot] !== 0) slot++;
-      this.evictedDirty = 0;
-    } else {
-      slot = this.policy.victim(slot, ways);
+    const { tags, states, ways, groupSets } = this;
+    const first = this.firstOfSet(line);
+    const end = first + ways * groupSets;
+    let slot = first;
+    while (slot < end && tags[slot] !== 0) slot += groupSets;
+    this.evictedDirty = 0;
+    if (slot === end) {
+      slot = this.policy.victim(first, ways, groupSets);
       this.evictedLine = tags[slot] - 1;
       this.evictedDirty = (states[2 * slot] >> DIRTY_SHIFT) & VALID;
     }
@@ -127,12 +131,16 @@ export class SectorCache {
     this.states[2 * slot] &= ~sectors;
   }
 
-  private setsIn(bytes: number): number {
-    return Math.max(1, Math.floor(bytes / LINE_BYTES / this.ways));
+  private resize(bytes: number): void {
+    const sets = Math.max(1, Math.floor(bytes / LINE_BYTES / this.ways));
+    this.groupSets = Math.min(MAX_GROUP_SETS, sets & -sets);
+    this.groups = sets / this.groupSets;
   }
 
-  /** Neighbouring lines take neighbouring sets, from a start that is hashed anew for each 1 KB. */
+  /** Neighbouring lines take the sets of one group, which a hash chooses. */
   private firstOfSet(line: number): number {
-    return (((scramble(line >> 3) >> 1) + (line & 7)) % this.sets) * this.ways;
+    const { groupSets } = this;
+    const hash = scramble(line & -groupSets);
+    return (hash % this.groups) * groupSets * this.ways + ((line + (hash >> 24)) & (groupSets - 1));
   }
 }

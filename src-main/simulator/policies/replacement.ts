@@ -1,9 +1,9 @@
-/** Orders the lines of one cache for eviction. A set's lines are `first` to `first + ways - 1`. */
+/** Orders the lines of one cache for eviction. A set has `ways` lines, from `first` in steps of `step`. */
 export interface ReplacementPolicy {
   inserted(line: number): void;
   used(line: number): void;
   /** Asked only of a full set. */
-  victim(first: number, ways: number): number;
+  victim(first: number, ways: number, step: number): number;
 }
 
 class LeastRecentlyUsed implements ReplacementPolicy {
@@ -22,11 +22,11 @@ class LeastRecentlyUsed implements ReplacementPolicy {
     this.inserted(line);
   }
 
-  victim(first: number, ways: number): number {
+  victim(first: number, ways: number, step: number): number {
     const { stamps } = this;
     let victim = first;
     // Comparing by difference keeps the order when the clock wraps.
-    for (let line = first + 1; line < first + ways; line++)
+    for (let line = first + step; line < first + ways * step; line += step)
       if (((stamps[line] - stamps[victim]) | 0) < 0) victim = line;
     return victim;
   }
@@ -44,9 +44,9 @@ class Random implements ReplacementPolicy {
 
   used(): void {}
 
-  victim(first: number, ways: number): number {
+  victim(first: number, ways: number, step: number): number {
     this.state = (Math.imul(this.state, 1664525) + 1013904223) | 0;
-    return first + ((this.state >>> 16) % ways);
+    return first + step * ((this.state >>> 16) % ways);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { BlockSpans, Timeline } from '../../../src-shared/kernel';
-import { QUANTUM_CYCLES } from '../time';
 
+export const LEAST_BIN_CYCLES = 128;
 const MAX_BINS = 256;
 const MAX_BLOCK_SPANS = 4096;
 const SERIES = ['warpInstructions', 'occupancy', 'l2Bytes', 'dramBytes'] as const;
@@ -8,8 +8,7 @@ const SERIES = ['warpInstructions', 'occupancy', 'l2Bytes', 'dramBytes'] as cons
 /** What a kernel does over time, in bounded space: bins double in length as it runs on. */
 export class Activity {
   readonly blocks: BlockSpans;
-  /** Instructions are counted by the quantum, so no bin can be shorter. */
-  private binShift = Math.log2(QUANTUM_CYCLES) | 0;
+  private binShift = Math.log2(LEAST_BIN_CYCLES) | 0;
   private readonly bins = {
     warpInstructions: new Float64Array(MAX_BINS),
     /** Warp-cycles, until `timeline` divides them. */

@@ -11,8 +11,8 @@ import { loadStoredRun, openPath, selectLaunches, type StoredRuns, type TracedRu
 import { simulatedRun } from './result';
 import { timeRun, within } from './timing';
 
-/** Below this size of files, starting a second thread takes longer than it saves. */
-const PARALLEL_FROM_BYTES = 512 * 1024;
+/** Below this size of files, starting a second thread costs more CPU time than the wait that it saves is worth. */
+const PARALLEL_FROM_BYTES = 2 * 1024 * 1024;
 /** Of the time from files to result. */
 const READING_SHARE = 0.6;
 
