@@ -19,10 +19,13 @@ const main: UserConfig = {
       rollupOptions: {
         input: entries,
         preserveEntrySignatures: 'allow-extension',
+        // With `topLevelVar` below, this lets V8 treat the engines' constants as constants.
+        optimization: { inlineConst: { mode: 'all', pass: 2 } },
         // CommonJS loads some tens of milliseconds sooner than ES modules do; it rules out top-level await.
         // Shared chunks stay beside the entries: runtime/paths.ts counts on that depth.
         output: {
           format: 'cjs',
+          topLevelVar: false,
           entryFileNames: '[name].cjs',
           chunkFileNames: '[name]-[hash].cjs',
           // The LGPL asks that users can replace this library, so it keeps a file of its own.

@@ -2,6 +2,7 @@ import { ADDRESS_BULK, ADDRESS_NONE } from '../../trace/layout';
 import type { Gpu } from '../config/parameters';
 import { NO_LINE, type Operation } from '../decode/operation';
 import { GMMA, LONG_SCOREBOARD, MEMBAR, SLEEPING, WAIT } from '../statistics/stall-table';
+import { later } from '../time';
 import { BarrierUnit } from './barrier-unit';
 import type { CodeCache } from './code-cache';
 import type { LoadStoreUnit } from './load-store-unit';
@@ -33,7 +34,7 @@ export class ExecutionUnits {
       if (operation.kind === 'asyncCopy') {
         warp.copies.add(ready);
       } else if (operation.results.length > 0) {
-        if (access.space !== 'shared') warp.loadsDoneAt = ready = Math.max(ready, warp.loadsDoneAt);
+        if (access.space !== 'shared') warp.loadsDoneAt = ready = later(ready, warp.loadsDoneAt);
         this.deliver(warp, operation, ready);
       }
       return subCore.advance(warp, now + operation.gap, WAIT);
@@ -41,7 +42,7 @@ export class ExecutionUnits {
     switch (operation.kind) {
       case 'constantLoad': {
         const there = operation.constantLine === NO_LINE ? 0 : this.code.loadedConstant(operation.constantLine, now);
-        this.deliver(warp, operation, Math.max(now, there) + operation.latency);
+        this.deliver(warp, operation, later(now, there) + operation.latency);
         break;
       }
       case 'shuffle':

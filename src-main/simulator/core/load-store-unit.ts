@@ -6,6 +6,7 @@ import { SharedBanks } from '../../trace/shared-banks';
 import type { Gpu } from '../config/parameters';
 import type { Operation } from '../decode/operation';
 import type { L1 } from '../memory/l1';
+import { later } from '../time';
 import type { Scoreboard } from './scoreboard';
 import type { Warp } from './warp';
 
@@ -67,7 +68,7 @@ export class LoadStoreUnit {
 
   /** Takes the pipe for some passes, and returns the cycle of the first. */
   occupy(passes: number, now: number): number {
-    const first = Math.max(now * this.passesPerCycle, this.freePass);
+    const first = later(now * this.passesPerCycle, this.freePass);
     this.freePass = first + passes;
     return (first / this.passesPerCycle) | 0;
   }
@@ -98,7 +99,7 @@ export class LoadStoreUnit {
 
     const passes = this.passesOf(coalescer);
     const held = operation.kind === 'asyncCopy' ? this.copyPasses(operation, access, passes) : passes;
-    const start = this.enter(warp, operation, Math.max(held, this.globalInterval), now);
+    const start = this.enter(warp, operation, later(held, this.globalInterval), now);
     const cached = space === 'local' || (this.cachesGlobal && !operation.bypasses);
     this.l1.prefetchLines(operation.prefetchesLine);
     const hitsBefore = this.l1.sectorHits;
@@ -107,7 +108,7 @@ export class LoadStoreUnit {
     if (space === 'global') this.globalSectorHits += this.l1.sectorHits - hitsBefore;
     this.occupy(0, this.l1.blockedUntil);
     if (access.operation === 'store') return start + passes;
-    return Math.max(start + PASS_LATENCY * (passes - 1), there) + operation.latency;
+    return later(start + PASS_LATENCY * (passes - 1), there) + operation.latency;
   }
 
   /** The tensor memory accelerator moves whole lines between L2 and shared memory. */
@@ -140,7 +141,7 @@ export class LoadStoreUnit {
     const start = this.occupy(passes, now);
     warp.subCore.enqueue(operation, start);
     this.scoreboard.reserve(warp.slot, operation.holds, start + this.operandLatency, operation.origin);
-    warp.drainedAt = Math.max(warp.drainedAt, start + passes + this.operandLatency);
+    warp.drainedAt = later(warp.drainedAt, start + passes + this.operandLatency);
     return start;
   }
 
@@ -176,11 +177,11 @@ export class LoadStoreUnit {
     const depth = access.operation === 'atomic' ? this.deepestAddress(warp) : 0;
     let landed = 0;
     for (let i = 0; i < lineCount; i++) {
-      if (depth > 0) landed = Math.max(landed, l1.atomic(lines[i], sectorMasks[i], depth, now));
-      else if (isLocal || this.cachesGlobal) landed = Math.max(landed, l1.write(lines[i], sectorMasks[i], now));
-      else landed = Math.max(landed, l1.writePast(lines[i], sectorMasks[i], now));
+      if (depth > 0) landed = later(landed, l1.atomic(lines[i], sectorMasks[i], depth, now));
+      else if (isLocal || this.cachesGlobal) landed = later(landed, l1.write(lines[i], sectorMasks[i], now));
+      else landed = later(landed, l1.writePast(lines[i], sectorMasks[i], now));
     }
-    warp.writesDoneAt = Math.max(warp.writesDoneAt, landed);
+    warp.writesDoneAt = later(warp.writesDoneAt, landed);
     return landed;
   }
 

@@ -1,3 +1,5 @@
+import { later } from '../time';
+
 const LONG_AGO = -0x100000;
 
 /**
@@ -24,7 +26,7 @@ export class Scoreboard {
     const { entries } = this;
     const first = warp * this.stride;
     let latest = LONG_AGO;
-    for (let i = 0; i < slots.length; i++) latest = Math.max(latest, entries[first + slots[i]]);
+    for (let i = 0; i < slots.length; i++) latest = later(latest, entries[first + slots[i]]);
     return latest;
   }
 

@@ -113,7 +113,7 @@ export class Sm implements SharedUnits {
         } else if (subCore.nextCycle < othersAt) othersAt = subCore.nextCycle;
       }
       if (first.nextCycle < end) first.run(othersAt, end);
-      else if (first.nextCycle === NEVER && this.blocks.length > 0) this.breakDeadlock();
+      else if (this.blocks.length > 0 && first.nextCycle === NEVER) this.breakDeadlock();
       else {
         this.nextCycle = first.nextCycle;
         return;

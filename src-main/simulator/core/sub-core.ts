@@ -13,7 +13,7 @@ import {
   SHORT_SCOREBOARD,
   WAIT,
 } from '../statistics/stall-table';
-import { NEVER } from '../time';
+import { later, NEVER } from '../time';
 import type { CodeCache } from './code-cache';
 import type { Scoreboard } from './scoreboard';
 import type { Warp } from './warp';
@@ -104,7 +104,7 @@ export class SubCore {
           let earliest = NEVER;
           let ready = 0;
           for (let i = 0; i < warps.length; i++) {
-            const at = Math.max(readyAt[i], pipeFreeAt[pipeOf[i]], now);
+            const at = later(later(readyAt[i], pipeFreeAt[pipeOf[i]]), now);
             if (at < earliest) {
               earliest = at;
               ready = 1 << i;
@@ -175,7 +175,7 @@ export class SubCore {
       at += cycles;
     } else if (previous.pipe === operation.pipe) {
       // The compiler spaces a warp's own instructions by their pipe's interval.
-      const spaced = Math.max(0, warp.chargedUntil - 1 + previous.interval - at);
+      const spaced = later(at, warp.chargedUntil - 1 + previous.interval) - at;
       stalls[WAIT] += spaced;
       at += spaced;
     }
@@ -190,7 +190,7 @@ export class SubCore {
     }
 
     let latest = scoreboard.latest(warp.slot, operation.awaits);
-    if (guard !== 0) latest = Math.max(latest, scoreboard.entry(warp.slot, guard) + (this.guardDelay << 2));
+    if (guard !== 0) latest = later(latest, scoreboard.entry(warp.slot, guard) + (this.guardDelay << 2));
     if (latest >> 2 >= at) {
       const origin = latest & 3;
       const ready = (latest >> 2) + (origin < FROM_SHORT && origin !== operation.origin ? 1 : 0);
@@ -216,7 +216,7 @@ export class SubCore {
     const { stalls, pipe } = operation;
     if (now > chargedUntil) {
       // A pipe that takes an instruction every cycle is never what a warp waits for.
-      const throttled = operation.interval > 1 ? Math.max(0, this.pipeFreeAt[pipe] - chargedUntil) : 0;
+      const throttled = operation.interval > 1 ? later(chargedUntil, this.pipeFreeAt[pipe]) - chargedUntil : 0;
       stalls[operation.throttle] += throttled;
       stalls[NOT_SELECTED] += now - chargedUntil - throttled;
     }
@@ -238,7 +238,7 @@ export class SubCore {
 
   private wake(warp: Warp): void {
     if (warp.rank === NONE) return;
-    const at = Math.max(this.readyAt[warp.rank], this.freeAt);
+    const at = later(this.readyAt[warp.rank], this.freeAt);
     if (at > this.nextCycle) return;
     this.nextCycle = at;
     this.chosen = NONE;
@@ -247,8 +247,8 @@ export class SubCore {
   private retire(warp: Warp, heldUntil: number, reason: number): void {
     const { warps, readyAt, pipeOf } = this;
     const { rank, operation, chargedUntil } = warp;
-    const held = Math.max(chargedUntil, heldUntil);
-    const end = Math.max(held, warp.drainedAt);
+    const held = later(chargedUntil, heldUntil);
+    const end = later(held, warp.drainedAt);
     operation.stalls[reason] += held - chargedUntil;
     operation.stalls[DRAIN] += end - held;
     for (let i = rank + 1; i < warps.length; i++) {

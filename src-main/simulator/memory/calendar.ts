@@ -1,4 +1,4 @@
-import { MAX_KERNEL_CYCLES, tooLong } from '../time';
+import { later, MAX_KERNEL_CYCLES, sooner, tooLong } from '../time';
 
 const BIN_SHIFT = 4;
 const LAST_BIN = MAX_KERNEL_CYCLES >> BIN_SHIFT;
@@ -41,9 +41,9 @@ export class Calendar {
       if (bin >= words[fullFrom] && bin < words[fullUntil]) bin = words[fullUntil];
       const at = fullFrom + 2 + 2 * (bin & (BIN_COUNT - 1));
       const used = words[at] === bin ? words[at + 1] : 0;
-      if (start < 0 && used < BIN_TICKS) start = Math.max(cycle, (bin << BIN_SHIFT) + (used >> TICK_SHIFT));
+      if (start < 0 && used < BIN_TICKS) start = later(cycle, (bin << BIN_SHIFT) + (used >> TICK_SHIFT));
       words[at] = bin;
-      words[at + 1] = Math.min(BIN_TICKS, used + rest);
+      words[at + 1] = sooner(BIN_TICKS, used + rest);
       rest -= BIN_TICKS - used;
       if (rest < 0) return start;
       if (bin > LAST_BIN) throw tooLong();

@@ -1,6 +1,7 @@
 import { SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
 import type { Gpu } from '../config/parameters';
 import { REPLACEMENTS } from '../policies/replacement';
+import { later } from '../time';
 import type { Interconnect } from './interconnect';
 import { Ring } from './ring';
 import { MISS, SectorCache } from './sector-cache';
@@ -63,7 +64,7 @@ export class L1 {
     if (missing === 0) return present;
     const ready = this.readPast(line, missing, now);
     cache.fill(slot, missing, now, ready);
-    return Math.max(present, ready);
+    return later(present, ready);
   }
 
   /** Reads from L2 and keeps nothing. */

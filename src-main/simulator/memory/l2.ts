@@ -4,6 +4,7 @@ import type { Gpu } from '../config/parameters';
 import { ADDRESS_MAPPINGS, type AddressMapping } from '../policies/address-mapping';
 import { REPLACEMENTS } from '../policies/replacement';
 import type { Activity } from '../statistics/activity';
+import { later } from '../time';
 import { Calendar, ticksOf } from './calendar';
 import { Dram } from './dram';
 import { MISS, SectorCache } from './sector-cache';
@@ -124,7 +125,7 @@ export class L2 {
       slot = cache.insert(line);
       this.writeBack(cache, now);
     }
-    const present = Math.max(now, cache.readyAt(slot, sectors, now));
+    const present = later(now, cache.readyAt(slot, sectors, now));
     const missing = cache.missing(slot, sectors);
     if (missing === 0) return present;
 
@@ -137,14 +138,14 @@ export class L2 {
       this.lastHits -= sectorsIn(missing);
       if (this.dram.lastHeldCycles > 0) {
         const at = partition * this.slicesPerPartition + slice;
-        this.heldUntil[at] = Math.max(this.heldUntil[at], now + this.dram.lastHeldCycles);
+        this.heldUntil[at] = later(this.heldUntil[at], now + this.dram.lastHeldCycles);
       }
     } else {
       const start = this.occupy(home, slice, now, this.readTicks[sectorsIn(missing)]);
       ready = this.fetch(home, slice, line, missing, prefetch, start) + this.farLatency;
     }
     cache.fill(slot, fetched, now, ready);
-    return Math.max(present, ready);
+    return later(present, ready);
   }
 
   private writeBack(cache: SectorCache, now: number): number {
@@ -153,6 +154,6 @@ export class L2 {
 
   private occupy(partition: number, slice: number, now: number, ticks: number): number {
     const at = partition * this.slicesPerPartition + slice;
-    return this.slices.book(at, Math.max(now, this.heldUntil[at]), ticks);
+    return this.slices.book(at, later(now, this.heldUntil[at]), ticks);
   }
 }

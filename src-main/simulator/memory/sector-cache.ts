@@ -1,6 +1,7 @@
 import { LINE_BYTES } from '../../trace/coalescer';
 import { scramble } from '../policies/address-mapping';
 import type { ReplacementPolicy } from '../policies/replacement';
+import { later, sooner } from '../time';
 
 export const MISS = -1;
 
@@ -109,7 +110,7 @@ export class SectorCache {
   readyAt(slot: number, sectors: number, now: number): number {
     const state = this.states[2 * slot];
     if (((state >> FILLING_SHIFT) & sectors) === 0) return 0;
-    return (this.states[2 * slot + 1] = Math.min(this.states[2 * slot + 1], now + (state >> DURATION_SHIFT)));
+    return (this.states[2 * slot + 1] = sooner(this.states[2 * slot + 1], now + (state >> DURATION_SHIFT)));
   }
 
   /** Notes that `sectors`, asked for at `now`, arrive at `readyAt`. Fills that overlap count as ending together. */
@@ -118,8 +119,8 @@ export class SectorCache {
     const at = 2 * slot;
     if (this.fillCount < this.filled.length) this.filled[this.fillCount++] = slot;
     const kept = states[at + 1] > now ? SECTOR_STATES : SECTOR_STATES & ~(VALID << FILLING_SHIFT);
-    const end = (states[at + 1] = Math.max(states[at + 1], readyAt));
-    const duration = Math.min(end - now, MAX_DURATION);
+    const end = (states[at + 1] = later(states[at + 1], readyAt));
+    const duration = sooner(end - now, MAX_DURATION);
     states[at] = (states[at] & kept) | sectors | (sectors << FILLING_SHIFT) | (duration << DURATION_SHIFT);
   }
 

@@ -3,6 +3,7 @@ import { sum } from '../../../src-shared/collections';
 import type { EngineContext } from '../../engine';
 import type { Gpu } from '../../simulator/config/parameters';
 import { GpuModel, type KernelTiming } from '../../simulator/gpu-model';
+import { rehearse } from '../../simulator/rehearsal';
 import { KernelReader } from '../../trace/kernel-reader';
 import type { HostCopy } from '../../trace/model';
 import type { TracedRun } from './input';
@@ -14,6 +15,7 @@ export class Application {
   private copied = 0;
 
   constructor(gpu: Gpu) {
+    rehearse(gpu);
     this.model = new GpuModel(gpu);
   }
 
