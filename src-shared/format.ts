@@ -113,10 +113,11 @@ export function formatAddress(address: number): string {
   return `0x${address.toString(16)}`;
 }
 
-/** A relative change with its sign: +12.5%. From three times on, a factor is easier to read: ×4.2. */
+/** A relative change with its sign: +12.5%. From three times on, and near nothing, a factor is easier to read: ×4.2, ÷5,000. */
 export function formatChange(change: number): string {
   if (change >= 2) return `×${formatNumber(change + 1)}`;
   if (change === 0) return '0%';
+  if (change > -1 && change < -0.9995) return `÷${formatNumber(1 / (change + 1))}`;
   return `${change > 0 ? '+' : MINUS}${formatPercent(Math.abs(change))}`;
 }
 

@@ -30,6 +30,8 @@ export interface Bottleneck {
   resource: string;
   /** The `--set` overrides that make the change. */
   set: string[];
+  /** The GPU that is changed, and its cycles as it is. */
+  baselineGpu: string;
   baselineCycles: number;
   cycles: number;
   /** baselineCycles / cycles */

@@ -21,6 +21,22 @@ test('a what-if starts from the configuration of the run that it is asked of', a
   expect((await cli.json('compare', base.id, changed.id)).configuration).toMatchObject([{ key: 'sm.count' }]);
 });
 
+test('a what-if of a what-if is named after both changes, also on a GPU from a file', async () => {
+  const cli = withTrace();
+  writeFile(cli.folder, 'gpu.yaml', 'extends: a100\nname: Mine\n');
+  for (const [choice, device] of [
+    [['--gpu', 'a100'], 'A100'],
+    [['--config', 'gpu.yaml'], 'Mine'],
+  ]) {
+    const first = await cli.simulate('copy.traceg', ...choice, '--set', 'sm.count=2');
+    const second = await cli.simulate(first.id, '--set', 'l2.ways=8');
+    expect(second.name).toMatch(new RegExp(`${device}[^,]*, sm.count=2, l2.ways=8$`));
+    expect((await cli.run('bottlenecks', first.id)).stdout).toMatch(
+      new RegExp(`^Against [\\d,]+ cycles on .*${device}[^,]*, sm.count=2\n`),
+    );
+  }
+});
+
 test.each([
   [['absent'], /no such file, and no run/],
   [['copy.traceg', '--gpu', 'h10'], /h100/],

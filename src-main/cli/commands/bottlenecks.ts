@@ -1,8 +1,21 @@
 import type { Command } from 'commander';
 import { formatNumber } from '../../../src-shared/format';
+import type { Bottleneck } from '../../../src-shared/gpu';
 import { kernelsOption } from '../options';
 import type { Session } from '../session';
 import { table } from '../table';
+import { plain } from '../terminal';
+
+function describe(bottlenecks: Bottleneck[]): string {
+  const [{ baselineGpu, baselineCycles }] = bottlenecks;
+  const ranking = table(bottlenecks, [
+    { title: 'Resource', cell: ({ resource }) => resource },
+    { title: 'Speed-up', cell: ({ speedup }) => `×${speedup.toFixed(2)}`, right: true },
+    { title: 'Cycles', cell: ({ cycles }) => formatNumber(cycles), right: true },
+    { title: 'To try it', cell: ({ set }) => `--set ${set.join(' ')}` },
+  ]);
+  return `${plain(`Against ${formatNumber(baselineCycles)} cycles on ${baselineGpu}`)}\n\n${ranking}`;
+}
 
 export function defineBottlenecks(command: Command, session: Session): void {
   command
@@ -11,13 +24,6 @@ export function defineBottlenecks(command: Command, session: Session): void {
     .addOption(kernelsOption())
     .action(async (run: string, { kernels }: { kernels?: string }) => {
       const bottlenecks = await session.run({ type: 'bottlenecks', runId: session.findRun(run).id, kernels });
-      await session.print({ bottlenecks }, () =>
-        table(bottlenecks, [
-          { title: 'Resource', cell: ({ resource }) => resource },
-          { title: 'Speed-up', cell: ({ speedup }) => `×${speedup.toFixed(2)}`, right: true },
-          { title: 'Cycles', cell: ({ cycles }) => formatNumber(cycles), right: true },
-          { title: 'To try it', cell: ({ set }) => `--set ${set.join(' ')}` },
-        ]),
-      );
+      await session.print({ bottlenecks }, () => describe(bottlenecks));
     });
 }

@@ -16,6 +16,7 @@ export interface Fallback {
   /** A simulated run's own. */
   device?: string;
   configuration?: Configuration;
+  name?: string;
 }
 
 export interface ResolvedGpu {
@@ -37,13 +38,15 @@ function namedPreset(gpu: string | undefined, files: GpuFile[]): GpuDescription 
 }
 
 /** How a simulated run's GPU differs from the preset that it is named after, in the values that stay. */
-function inheritedChanges({ device, configuration = {} }: Fallback, overrides: Configuration): string[] {
-  const preset = device === undefined ? undefined : listGpus().find(({ name }) => name === device);
-  const changes = Object.entries(preset?.configuration ?? {})
-    .filter(
-      ([key, value]) => key !== 'launch.coldCaches' && !(key in overrides) && (configuration[key] ?? value) !== value,
-    )
-    .map(([key]) => `${key}=${configuration[key]}`);
+function inheritedChanges({ device, configuration = {}, name = '' }: Fallback, overrides: Configuration): string[] {
+  if (device === undefined) return [];
+  const preset = listGpus().find((gpu) => gpu.name === device);
+  // A GPU from files is not at hand to compare with, so the run's name says what was changed.
+  const differs = (key: string, value: Configuration[string]): boolean =>
+    preset ? value !== preset.configuration[key] : name.includes(`, ${key}=`);
+  const changes = Object.entries(configuration)
+    .filter(([key, value]) => key !== 'launch.coldCaches' && !(key in overrides) && differs(key, value))
+    .map(([key, value]) => `${key}=${value}`);
   return changes.length > MAX_LISTED_CHANGES ? [`${changes.length} changes`] : changes;
 }
 

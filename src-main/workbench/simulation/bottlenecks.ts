@@ -52,13 +52,13 @@ export async function rankBottlenecks(
   const run = selectLaunches(loadStoredRun(runId, workspace), kernels);
   const steps = CHANGES.length + 1;
   let step = 0;
-  async function simulateWith(set: string[]): Promise<{ gpu: Gpu; cycles: number }> {
-    const gpu = (await resolveConfiguration({ set }, fallbackOf(run))).configuration;
+  async function simulateWith(set: string[]): Promise<{ gpu: Gpu; label: string; cycles: number }> {
+    const { configuration: gpu, label } = await resolveConfiguration({ set }, fallbackOf(run));
     const timings = timeRun(run, gpu, within(context, step / steps, ++step / steps));
-    return { gpu, cycles: sum(timings, ({ metrics }) => metrics.cycles) };
+    return { gpu, label, cycles: sum(timings, ({ metrics }) => metrics.cycles) };
   }
 
-  const { gpu, cycles: baselineCycles } = await simulateWith([]);
+  const { gpu, label: baselineGpu, cycles: baselineCycles } = await simulateWith([]);
   const ranking: Bottleneck[] = [];
   for (const [resource, factor, keys] of CHANGES) {
     const set = keys.map((key) => `${key}=${scaled(gpu, key, factor)}`);
@@ -68,7 +68,7 @@ export async function rankBottlenecks(
       throw error;
     });
     if (cycles === undefined) continue;
-    ranking.push({ resource, set, baselineCycles, cycles, speedup: baselineCycles / cycles });
+    ranking.push({ resource, set, baselineGpu, baselineCycles, cycles, speedup: baselineCycles / cycles });
   }
   return ranking.sort((a, b) => b.speedup - a.speedup);
 }

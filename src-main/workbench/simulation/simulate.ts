@@ -16,9 +16,9 @@ const PARALLEL_FROM_BYTES = 2 * 1024 * 1024;
 /** Of the time from files to result. */
 const READING_SHARE = 0.6;
 
-export function fallbackOf({ kind, provenance, trace }: TracedRun): Fallback {
+export function fallbackOf({ kind, name, provenance, trace }: TracedRun): Fallback {
   const architecture = trace.kernels[0]?.header.architecture ?? 0;
-  return kind === 'simulated' ? { architecture, ...provenance } : { architecture };
+  return kind === 'simulated' ? { architecture, name, ...provenance } : { architecture };
 }
 
 function readsInParallel(plan: LaunchPlan, { threads, sassFile }: SimulateRequest, workspace: StoredRuns): boolean {
