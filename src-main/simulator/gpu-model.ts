@@ -48,7 +48,7 @@ export class GpuModel {
   runKernel(reader: KernelReader, report: (issued: number) => void = () => {}): KernelTiming {
     const { gpu, interconnect, clusterCode, codePlaces } = this;
     const place = entryOf(codePlaces, reader.trace.header.name, () => codePlaces.size % CODE_PLACES);
-    const run = new KernelRun(reader, gpu);
+    const run = new KernelRun(reader, gpu, interconnect.times);
     interconnect.beginKernel(gpu['launch.coldCaches'], run.activity);
     for (const cache of clusterCode) cache.beginKernel(place);
     run.run((id) => {
@@ -72,14 +72,15 @@ export class GpuModel {
     };
   }
 
-  private metricsOf({ sms, warpCycles }: KernelRun, endCycle: number): Metrics {
+  private metricsOf({ sms, warpCycles, slowedAt }: KernelRun, endCycle: number): Metrics {
     const { gpu, interconnect } = this;
     const cycles = gpu['launch.latency'] + endCycle;
+    const slowCycles = Math.max(0, endCycle - slowedAt);
     const warpSlotCycles = sum(sms, (sm) => sm.activeCycles) * gpu['sm.maxWarps'];
     return {
       cycles,
       activeCycles: Math.max(0, ...sms.map((sm) => sm.activeCycles)),
-      durationNs: (cycles * 1000) / gpu['clocks.coreMhz'],
+      durationNs: ((cycles - slowCycles + slowCycles / gpu['clocks.tensorFactor']) * 1000) / gpu['clocks.coreMhz'],
       ...(warpSlotCycles > 0 && { achievedOccupancy: warpCycles / warpSlotCycles }),
       globalLoadSectorHits: sum(sms, (sm) => sm.lsu.globalSectorHits),
       l2ReadSectors: interconnect.readSectors,

@@ -8,8 +8,10 @@ import type { RunningKernel, Sm } from './core/sm';
 import type { Operation } from './decode/operation';
 import { Program } from './decode/program';
 import { Calendar, ticksOf } from './memory/calendar';
+import type { MemoryTimes } from './memory/memory-times';
 import { type Residency, residencyOf } from './occupancy';
 import { Activity, LEAST_BIN_CYCLES } from './statistics/activity';
+import { SELECTED } from './statistics/stall-table';
 import { MAX_KERNEL_CYCLES, NEVER, QUANTUM_CYCLES, tooLong } from './time';
 
 const QUANTA_BETWEEN_REPORTS = 4;
@@ -27,12 +29,15 @@ export class KernelRun implements RunningKernel {
   readonly sms: Sm[] = [];
   endCycle = 0;
   warpCycles = 0;
+  /** The cycle from which the SMs ran at their clock for tensor work. */
+  slowedAt = NEVER;
   private launched = 0;
   private readonly dispatcher = new Calendar(1);
 
   constructor(
     readonly reader: KernelReader,
     private readonly gpu: Gpu,
+    private readonly times: MemoryTimes,
   ) {
     const { trace } = reader;
     this.program = new Program(trace, gpu);
@@ -57,6 +62,7 @@ export class KernelRun implements RunningKernel {
         while (sm.nextCycle < end) issued += this.runBin(sm, end);
         now = Math.min(now, sm.nextCycle);
       }
+      if (this.slowedAt === NEVER) this.followClock(end);
       if (quantum % QUANTA_BETWEEN_REPORTS === 0) report(issued);
     }
   }
@@ -75,6 +81,12 @@ export class KernelRun implements RunningKernel {
   tooManyWarps(): Error {
     const { name } = this.reader.trace.header;
     return new InputError(`a block of ${name} has more warps than its header says, or than sm.maxWarps allows`);
+  }
+
+  private followClock(now: number): void {
+    if (!this.program.slowingProducts.some(({ stalls }) => stalls[SELECTED] > 0)) return;
+    this.slowedAt = now;
+    this.times.setClock(this.gpu['clocks.tensorFactor']);
   }
 
   /** Runs an SM to the end of the timeline's bin that it is in, and returns the instructions issued. */

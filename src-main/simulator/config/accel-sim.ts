@@ -14,6 +14,7 @@ const DRAM_ACCESS_CLOCKS = 30;
 
 /** Mechanisms of real cards that Accel-Sim does not have. */
 const ABSENT: Partial<Gpu> = {
+  'clocks.tensorFactor': 1,
   'launch.blockLatency': 1,
   'launch.blockInterval': 0,
   'launch.latency': 0,

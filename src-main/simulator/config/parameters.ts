@@ -37,6 +37,7 @@ const interval = (of: string): Parameter<number> => integer(1, 1024, `Cycles bet
 
 export const PARAMETERS = {
   'clocks.coreMhz': number(10, 20_000, 'SM clock'),
+  'clocks.tensorFactor': number(0.1, 1, 'Share of the SM clock that is left once a kernel has used tensor cores'),
   'clocks.l2Mhz': number(10, 20_000, 'L2 clock'),
   'clocks.dramMhz': number(10, 40_000, 'DRAM clock'),
 

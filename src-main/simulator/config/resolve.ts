@@ -82,7 +82,7 @@ export function peaksOf(gpu: Gpu): DevicePeaks {
   const smCyclesPerSecond = gpu['sm.count'] * gpu['clocks.coreMhz'] * 1e6;
   return {
     flopsPerSecond: (smCyclesPerSecond * gpu['sm.subCores'] * 32 * 2) / gpu['fp32.interval'],
-    tensorFlopsPerSecond: smCyclesPerSecond * gpu['tensor.fmaPerCycle'] * 2,
+    tensorFlopsPerSecond: smCyclesPerSecond * gpu['clocks.tensorFactor'] * gpu['tensor.fmaPerCycle'] * 2,
     dramBytesPerSecond: gpu['dram.channels'] * gpu['dram.bytesPerClock'] * gpu['clocks.dramMhz'] * 1e6,
   };
 }

@@ -2,7 +2,7 @@ import { opcodeFamily } from '../../../src-shared/opcodes';
 import { REGISTERS, type KernelTrace, type StaticInstruction } from '../../trace/model';
 import type { Gpu } from '../config/parameters';
 import { LAST_PREDICATE, operandsOf } from './operands';
-import { FROM_SHORT, NO_LINE, Operation } from './operation';
+import { FROM_SHORT, NO_LINE, Operation, PIPES } from './operation';
 import { timingOf } from './timing';
 
 export const CODE_LINE_BYTES = 128;
@@ -25,6 +25,8 @@ const NO_COUNTER = 7;
  */
 export class Program {
   readonly operations: Operation[] = [];
+  /** Tensor products other than FP64's. A card lowers its clock at the first of these that a kernel runs. */
+  readonly slowingProducts: Operation[] = [];
   /** A register has two scoreboard slots: when it can be read, and when it can be written. Slot 0 is none. */
   slotCount = 2;
   codeLines = 0;
@@ -50,6 +52,7 @@ export class Program {
     operation.pc = instruction.pc | 0;
     operation.codeLine = (instruction.pc / CODE_LINE_BYTES) & CODE_LINE_BITS;
     operation.constantLine = this.constantLineOf(instruction);
+    if (operation.pipe === PIPES.tensor && !instruction.opcode.startsWith('DMMA')) this.slowingProducts.push(operation);
     this.codeLines = Math.max(this.codeLines, operation.codeLine + 1);
     if (instruction.control === undefined) this.followRegisters(operation, instruction);
     else this.followControlBits(operation, instruction.control);

@@ -1,8 +1,9 @@
 import { LINE_BITS, SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
 import type { Gpu } from '../config/parameters';
-import { ADDRESS_MAPPINGS, type AddressMapping, scramble } from '../policies/address-mapping';
+import { ADDRESS_MAPPINGS, type AddressMapping } from '../policies/address-mapping';
 import { Activity } from '../statistics/activity';
-import { Calendar, ticksOf } from './calendar';
+import { Calendar } from './calendar';
+import type { MemoryTimes } from './memory-times';
 
 /** A channel holds a piece of 512 bytes, and then another channel takes over. */
 const PIECE_LINE_SHIFT = 2;
@@ -18,45 +19,26 @@ export class Dram {
   bytesWritten = 0;
   /** How long the last access had to wait for room in its channel's queue. */
   lastHeldCycles = 0;
-  /** Of a read that meets no queue and no refresh. */
-  readonly latency: number;
   private activity = new Activity(0);
   private readonly channels: number;
   private readonly partitions: number;
   private readonly channelsPerPartition: number;
-  private readonly queueCycles: number;
   private readonly mapping: AddressMapping;
   private readonly buses: Calendar;
   private readonly openRows: Int32Array;
-  private readonly sectorTicks: number;
-  private readonly rowMissTicks: number;
-  private readonly refreshInterval: number;
-  private readonly refreshPhases: Int32Array;
-  private readonly refreshCycles: number;
   /** For each mask of sectors, the mask widened to whole accesses. */
   private readonly widened: Uint8Array;
 
-  constructor(gpu: Gpu) {
-    const cyclesIn = (ns: number): number => (ns * gpu['clocks.coreMhz']) / 1000;
-    const bytesPerCycle = (gpu['dram.bytesPerClock'] * gpu['clocks.dramMhz']) / gpu['clocks.coreMhz'];
-    this.latency = Math.round(cyclesIn(gpu['dram.latencyNs']));
+  constructor(
+    gpu: Gpu,
+    private readonly times: MemoryTimes,
+  ) {
     this.channels = gpu['dram.channels'];
     this.partitions = gpu['l2.partitions'];
     this.channelsPerPartition = (this.channels / this.partitions) | 0;
-    this.queueCycles = Math.round(cyclesIn(gpu['dram.queueNs']));
     this.mapping = ADDRESS_MAPPINGS[gpu['l2.mapping']];
     this.buses = new Calendar(this.channels);
     this.openRows = new Int32Array(this.channels * BANKS);
-    this.sectorTicks = ticksOf(SECTOR_BYTES / bytesPerCycle);
-    this.rowMissTicks = ticksOf(cyclesIn(gpu['dram.rowMissNs']));
-    this.refreshCycles = Math.round(cyclesIn(gpu['dram.refreshNs']));
-    this.refreshInterval = Math.max(this.refreshCycles + 1, Math.round(cyclesIn(gpu['dram.refreshIntervalNs'])));
-    // Evenly spaced refreshes would lock loops to their rhythm.
-    const groups = gpu['dram.refreshGroups'];
-    this.refreshPhases = Int32Array.from(
-      { length: this.channels },
-      (_, channel) => scramble(1 + (channel % groups)) % this.refreshInterval,
-    );
     const accesses = { 32: [1, 2, 4, 8], 64: [3, 12] }[gpu['dram.accessBytes']] ?? [15];
     this.widened = Uint8Array.from({ length: 16 }, (_, sectors) =>
       accesses.reduce((mask, access) => (sectors & access ? mask | access : mask), 0),
@@ -81,7 +63,7 @@ export class Dram {
   /** Returns when the data is in L2. */
   read(line: number, sectors: number, now: number): number {
     this.bytesRead += sectorsIn(sectors) * SECTOR_BYTES;
-    return this.transfer(line, sectors, now) + this.latency;
+    return this.transfer(line, sectors, now) + this.times.dramLatency;
   }
 
   write(line: number, sectors: number, now: number): number {
@@ -90,21 +72,22 @@ export class Dram {
   }
 
   private transfer(line: number, sectors: number, now: number): number {
+    const { times } = this;
     const page = (((line & LINE_BITS) >> PAGE_LINE_SHIFT) / this.partitions) | 0;
     const piece = page * PIECES_PER_PAGE + ((line >> PIECE_LINE_SHIFT) & (PIECES_PER_PAGE - 1));
     const channel = this.mapping(piece, this.channelsPerPartition) * this.partitions + this.homeOf(line);
     const row = (piece / this.channelsPerPartition / PIECES_PER_ROW) | 0;
     const bank = channel * BANKS + (row % BANKS);
-    const ticks = sectorsIn(sectors) * this.sectorTicks + (this.openRows[bank] === row ? 0 : this.rowMissTicks);
+    const ticks = sectorsIn(sectors) * times.sectorTicks + (this.openRows[bank] === row ? 0 : times.rowMissTicks);
     this.openRows[bank] = row;
 
     // The bus is booked on a clock that stands still during refreshes.
-    const { refreshInterval: period, refreshCycles: pause } = this;
-    const phase = this.refreshPhases[channel];
+    const { refreshInterval: period, refreshCycles: pause } = times;
+    const phase = times.refreshPhases[channel];
     const refreshes = ((now + phase) / period) | 0;
     const arrival = refreshes * (period - pause) + Math.max(0, now + phase - refreshes * period - pause);
     const start = this.buses.book(channel, arrival, ticks);
-    this.lastHeldCycles = Math.max(0, start - arrival - this.queueCycles);
+    this.lastHeldCycles = Math.max(0, start - arrival - times.queueCycles);
     const served = start + (((start / (period - pause)) | 0) + 1) * pause - phase;
     this.activity.addDramBytes(served, sectorsIn(sectors) * SECTOR_BYTES);
     return served;

@@ -4,6 +4,7 @@ import { scramble } from '../policies/address-mapping';
 import { Activity } from '../statistics/activity';
 import { Calendar, ticksOf } from './calendar';
 import { L2 } from './l2';
+import { MemoryTimes } from './memory-times';
 
 const MERGE_ENTRIES = 4096;
 /** line, sectors, reply's cycle, reads served, cycles that the first read took */
@@ -15,6 +16,7 @@ const MERGE_WORDS = 5;
  * cycle at which the answer is back.
  */
 export class Interconnect {
+  readonly times: MemoryTimes;
   readonly l2: L2;
   /** Reads that reached L2, in sectors. */
   readSectors = 0;
@@ -27,23 +29,20 @@ export class Interconnect {
   private readonly partitions: number;
   private readonly mergedReads: number;
   private readonly awaited: Int32Array;
-  private readonly leastLatency: number;
-  private readonly latencySpread: number;
 
   constructor(gpu: Gpu) {
-    const roundTrip = Math.max(1, gpu['l2.latency'] - gpu['l1.latency']);
-    this.l2 = new L2(gpu);
+    this.times = new MemoryTimes(gpu);
+    this.l2 = new L2(gpu, this.times);
     this.paths = new Calendar(gpu['sm.clusters']);
     this.sectorTicks = SECTOR_BYTES * ticksOf(1024 / gpu['interconnect.clusterBytesPerCycle']);
     this.partitions = gpu['l2.partitions'];
     this.mergedReads = gpu['l2.mergedReads'];
     this.awaited = new Int32Array(this.mergedReads > 1 ? this.partitions * MERGE_ENTRIES * MERGE_WORDS : 0);
-    this.latencySpread = Math.min(gpu['l2.latencySpread'], roundTrip);
-    this.leastLatency = roundTrip - (this.latencySpread >> 1);
   }
 
   beginKernel(cold: boolean, activity: Activity): void {
     this.activity = activity;
+    this.times.setClock(1);
     this.l2.beginKernel(cold, activity);
     this.paths.clear();
     this.awaited.fill(0);
@@ -61,7 +60,7 @@ export class Interconnect {
     const sameData = awaited[at] === line && (sectors & ~awaited[at + 1]) === 0;
     if (
       sameData &&
-      start + this.leastLatency + this.latencySpread < awaited[at + 2] &&
+      start + this.times.leastLatency + this.times.latencySpread < awaited[at + 2] &&
       awaited[at + 3] < this.mergedReads
     ) {
       awaited[at + 3]++;
@@ -117,6 +116,6 @@ export class Interconnect {
 
   /** Slices lie at different distances from a cluster. */
   private latency(cluster: number, slice: number): number {
-    return this.leastLatency + ((((slice * 39 + cluster * 23) & 63) * this.latencySpread) >> 6);
+    return this.times.leastLatency + ((((slice * 39 + cluster * 23) & 63) * this.times.latencySpread) >> 6);
   }
 }

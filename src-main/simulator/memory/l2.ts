@@ -1,12 +1,13 @@
-import { LINE_BITS, LINE_BYTES, lineOf, SECTOR_BYTES, sectorsIn } from '../../trace/coalescer';
+import { LINE_BITS, LINE_BYTES, lineOf, sectorsIn } from '../../trace/coalescer';
 import type { HostCopy } from '../../trace/model';
 import type { Gpu } from '../config/parameters';
 import { ADDRESS_MAPPINGS, type AddressMapping } from '../policies/address-mapping';
 import { REPLACEMENTS } from '../policies/replacement';
 import type { Activity } from '../statistics/activity';
 import { later } from '../time';
-import { Calendar, ticksOf } from './calendar';
+import { Calendar } from './calendar';
 import { Dram } from './dram';
+import type { MemoryTimes } from './memory-times';
 import { MISS, SectorCache } from './sector-cache';
 
 const ALL_SECTORS = 15;
@@ -27,18 +28,14 @@ export class L2 {
   private readonly heldUntil: Int32Array;
   private readonly mapping: AddressMapping;
   private readonly sizeBytes: number;
-  private readonly farLatency: number;
-  /** By the number of sectors. */
-  private readonly readTicks: Int32Array;
-  private readonly writeTicks: Int32Array;
   private readonly atomicLatency: number;
-  private readonly atomicTicks: number;
 
-  constructor(gpu: Gpu) {
+  constructor(
+    gpu: Gpu,
+    private readonly times: MemoryTimes,
+  ) {
     const count = gpu['l2.partitions'];
-    const clock = gpu['clocks.coreMhz'] / gpu['clocks.l2Mhz'];
-    const clocksFor = (sectors: number): number => Math.ceil((sectors * SECTOR_BYTES) / gpu['l2.bytesPerClock']);
-    this.dram = new Dram(gpu);
+    this.dram = new Dram(gpu, times);
     this.sizeBytes = gpu['l2.sizeBytes'];
     this.partitions = Array.from(
       { length: count },
@@ -48,11 +45,7 @@ export class L2 {
     this.slices = new Calendar(this.slicesPerPartition * count);
     this.heldUntil = new Int32Array(this.slicesPerPartition * count);
     this.mapping = ADDRESS_MAPPINGS[gpu['l2.mapping']];
-    this.farLatency = gpu['l2.farLatency'];
-    this.readTicks = Int32Array.from({ length: 5 }, (_, sectors) => ticksOf(clock * clocksFor(sectors)));
-    this.writeTicks = this.readTicks.map((ticks) => 2 * ticks);
     this.atomicLatency = gpu['l2.atomicLatency'];
-    this.atomicTicks = ticksOf(clock * gpu['l2.atomicClocks']);
   }
 
   beginKernel(cold: boolean, activity: Activity): void {
@@ -83,14 +76,14 @@ export class L2 {
 
   read(partition: number, slice: number, line: number, sectors: number, prefetch: number, now: number): number {
     this.lastHits = sectorsIn(sectors);
-    const start = this.occupy(partition, slice, now, this.readTicks[this.lastHits]);
+    const start = this.occupy(partition, slice, now, this.times.readTicks[this.lastHits]);
     return this.fetch(partition, slice, line, sectors, prefetch, start);
   }
 
   /** Whole sectors are taken to be written, so nothing is fetched. Returns when the write is visible to all. */
   write(partition: number, slice: number, line: number, sectors: number, now: number): number {
     const home = this.dram.homeOf(line);
-    let start = this.occupy(home, slice, now, this.writeTicks[sectorsIn(sectors)]);
+    let start = this.occupy(home, slice, now, this.times.writeTicks[sectorsIn(sectors)]);
     const cache = this.partitions[home];
     let slot = cache.find(line);
     if (slot === MISS) {
@@ -98,17 +91,17 @@ export class L2 {
       start = this.writeBack(cache, start);
     }
     cache.write(slot, sectors, true);
-    return home === partition ? start : start + this.farLatency;
+    return home === partition ? start : start + this.times.farLatency;
   }
 
   /** A slice updates a sector a clock. `depth` is the most lanes on one address, which take turns. */
   atomic(partition: number, slice: number, line: number, sectors: number, depth: number, now: number): number {
     const home = this.dram.homeOf(line);
-    const ticks = Math.max(sectorsIn(sectors) * this.readTicks[1], depth * this.atomicTicks);
+    const ticks = Math.max(sectorsIn(sectors) * this.times.readTicks[1], depth * this.times.atomicTicks);
     const ready = this.fetch(home, slice, line, sectors, 0, this.occupy(home, slice, now, ticks));
     const cache = this.partitions[home];
     cache.write(cache.find(line), sectors, true);
-    return ready + depth + this.atomicLatency + (home === partition ? 0 : this.farLatency);
+    return ready + depth + this.atomicLatency + (home === partition ? 0 : this.times.farLatency);
   }
 
   private fetch(
@@ -141,8 +134,8 @@ export class L2 {
         this.heldUntil[at] = later(this.heldUntil[at], now + this.dram.lastHeldCycles);
       }
     } else {
-      const start = this.occupy(home, slice, now, this.readTicks[sectorsIn(missing)]);
-      ready = this.fetch(home, slice, line, missing, prefetch, start) + this.farLatency;
+      const start = this.occupy(home, slice, now, this.times.readTicks[sectorsIn(missing)]);
+      ready = this.fetch(home, slice, line, missing, prefetch, start) + this.times.farLatency;
     }
     cache.fill(slot, fetched, now, ready);
     return later(present, ready);
