@@ -4,6 +4,7 @@ import { Calendar, ticksOf } from '../../src-main/simulator/memory/calendar';
 import { MISS, SectorCache } from '../../src-main/simulator/memory/sector-cache';
 import { ADDRESS_MAPPINGS } from '../../src-main/simulator/policies/address-mapping';
 import { REPLACEMENTS } from '../../src-main/simulator/policies/replacement';
+import { QUANTUM_CYCLES } from '../../src-main/simulator/time';
 import { BASE, cyclesEach, kernel, PLAIN, time, words } from './kernels';
 
 describe('calendar', () => {
@@ -183,5 +184,34 @@ describe('traffic', () => {
   test('one offset in local memory is one line, and each warp has its own', () => {
     const built = kernel((run) => run('LDL R0 <- R1', { at: () => 0xfffc00 }), { warps: 2 });
     expect(time(built).metrics.dramBytesRead).toBe(2 * 128);
+  });
+});
+
+describe('the clock for tensor work', () => {
+  const HALVED = { 'clocks.tensorFactor': 0.5 };
+  const chase = (product) => (run, i) => {
+    if (i === 0) run(`${product} R8 <- R0 R4 R8`);
+    run('LDG.E R2 <- R2', { ...words(4096 * i), pc: 16 });
+  };
+
+  test('one product makes L2 and DRAM take fewer cycles, unless it is FP64', () => {
+    const [plain, slowed, wide] = ['FFMA', 'HMMA.16816.F32', 'DMMA.884'].map((product) =>
+      cyclesEach(chase(product), { gpu: HALVED }),
+    );
+    // L1's 30 cycles stay, and the 170 of L2 and 300 of DRAM are halved.
+    expect([plain, slowed, wide]).toEqual([500, 265, 500]);
+  });
+
+  test('slow cycles take longer, and the next kernel starts at the full clock', () => {
+    const model = new GpuModel({ ...PLAIN, ...HALVED, 'launch.coldCaches': true });
+    const metricsOf = (product) =>
+      model.runKernel(
+        kernel((run) => {
+          for (let i = 0; i < 20; i++) chase(product)(run, i);
+        }).reader(),
+      ).metrics;
+    const [before, slowed, after] = ['FFMA', 'HMMA.16816.F32', 'FFMA'].map(metricsOf);
+    expect(slowed.durationNs).toBe(QUANTUM_CYCLES + 2 * (slowed.cycles - QUANTUM_CYCLES));
+    expect([after.cycles, after.durationNs]).toEqual([before.cycles, before.cycles]);
   });
 });
