@@ -5,6 +5,8 @@ import { InputError } from '../../src-shared/diagnostic';
 import type { ChunkStore } from '../trace/chunks';
 
 const COMPRESSION = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
+/** An output buffer this many times the input mostly holds a whole document, which saves joining pieces. */
+const USUAL_RATIO = 8;
 const KEY_LENGTH = 22;
 
 /** Writes one run's documents, and keeps the keys that the run must adopt. */
@@ -36,7 +38,7 @@ export class DocumentWriter {
 function readBytes(chunks: ChunkStore, key: string): Buffer {
   const data = chunks.get(key);
   if (!data) throw new InputError('the run was removed while it was being read');
-  return zstdDecompressSync(data);
+  return zstdDecompressSync(data, { chunkSize: Math.max(constants.Z_MIN_CHUNK, USUAL_RATIO * data.length) });
 }
 
 export function readDocument<Document>(chunks: ChunkStore, key: string): Document {

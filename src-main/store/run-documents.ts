@@ -89,11 +89,16 @@ function launchMaker({ common, tables, extras }: Shape, next: () => number): () 
   };
 }
 
+/** V8 keeps a small integer in the object itself, but allocates a box for the same value read as a double. */
+function unboxed(value: number): number {
+  return (value | 0) === value ? value | 0 : value;
+}
+
 export function readResults(chunks: ChunkStore, key: string): Results {
   const { shapes, launches, numbers: numbersKey, ...rest } = readDocument<StoredResults>(chunks, key);
   const numbers = readNumbers(chunks, numbersKey);
   let at = 0;
-  const makers = shapes.map((shape) => launchMaker(shape, () => numbers[at++]));
+  const makers = shapes.map((shape) => launchMaker(shape, () => unboxed(numbers[at++])));
   return { kernels: launches.map((shape) => makers[shape]()), ...rest };
 }
 
