@@ -8,7 +8,7 @@ const SKIP_BYTES = 128 * 1024;
 /** Cuts a file at the ends of its frames and blocks (RFC 8878), and leaves out the frames that hold no data. */
 export class ZstdFrames {
   /** What stopped the walk early. It is kept for later, so that the data before it is still delivered. */
-  fault?: unknown;
+  fault?: Error;
   private pending: Buffer = Buffer.alloc(0);
   private readonly input: AsyncIterator<Uint8Array>;
 
@@ -25,7 +25,7 @@ export class ZstdFrames {
         else throw new Error('something else follows a frame');
       }
     } catch (error) {
-      this.fault = error;
+      this.fault = error as Error;
     } finally {
       await this.input.return?.();
     }
