@@ -5,7 +5,7 @@
 import { MemoryChunkStore } from '../trace/chunks';
 import { KernelReader } from '../trace/kernel-reader';
 import { KernelWriter } from '../trace/kernel-writer';
-import type { KernelHeader } from '../trace/model';
+import { bareHeader } from '../trace/model';
 import type { Gpu } from './config/parameters';
 import { loadPreset } from './config/presets';
 import { GpuModel } from './gpu-model';
@@ -27,18 +27,7 @@ const OPCODES = [
 ];
 const BLOCKS = 12;
 const WARPS = 5;
-const HEADER: KernelHeader = {
-  name: 'rehearsal',
-  grid: [BLOCKS, 1, 1],
-  block: [32 * WARPS, 1, 1],
-  sharedBytes: 0,
-  registers: 32,
-  architecture: 90,
-  stream: '0',
-  sharedBase: 0,
-  localBase: 0,
-  operandsComplete: false,
-};
+const HEADER = bareHeader('rehearsal', [BLOCKS, 1, 1], [32 * WARPS, 1, 1]);
 const MASKS = [-1, 0xffff, -1, -2, 0];
 const SCATTERED = Int32Array.from({ length: 31 }, (_, lane) => 4 + 128 * (lane & 1));
 

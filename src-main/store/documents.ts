@@ -38,7 +38,7 @@ export class DocumentWriter {
 function readBytes(chunks: ChunkStore, key: string): Buffer {
   const data = chunks.get(key);
   if (!data) throw new InputError('the run was removed while it was being read');
-  return zstdDecompressSync(data, { chunkSize: Math.max(constants.Z_MIN_CHUNK, USUAL_RATIO * data.length) });
+  return zstdDecompressSync(data, { chunkSize: Math.max(constants.Z_DEFAULT_CHUNK, USUAL_RATIO * data.length) });
 }
 
 export function readDocument<Document>(chunks: ChunkStore, key: string): Document {

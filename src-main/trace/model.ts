@@ -73,6 +73,12 @@ export interface RunTrace {
   copies: HostCopy[];
 }
 
+/** The header of a kernel of which nothing else is known. */
+export function bareHeader(name: string, grid: Dim3, block: Dim3): KernelHeader {
+  const unknown = { sharedBytes: 0, registers: 0, architecture: 0, sharedBase: 0, localBase: 0 };
+  return { name, grid, block, ...unknown, stream: '0', operandsComplete: false };
+}
+
 export function volume([x, y, z]: Dim3): number {
   return x * y * z;
 }

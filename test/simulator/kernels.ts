@@ -4,6 +4,7 @@ import { loadPreset } from '../../src-main/simulator/config/presets';
 import { GpuModel } from '../../src-main/simulator/gpu-model';
 import { MemoryChunkStore } from '../../src-main/trace/chunks';
 import { KernelReader } from '../../src-main/trace/kernel-reader';
+import { bareHeader } from '../../src-main/trace/model';
 import { parseRegister } from '../../src-main/trace/registers';
 
 export const H100 = loadPreset('h100').configuration;
@@ -46,19 +47,7 @@ function parse(text) {
 export function kernel(body, { blocks = 1, warps = 1, ...header } = {}) {
   const chunks = new MemoryChunkStore();
   const writer = new ProfiledWriter(
-    {
-      name: 'kernel',
-      grid: [blocks, 1, 1],
-      block: [32 * warps, 1, 1],
-      sharedBytes: 0,
-      registers: 32,
-      architecture: 90,
-      stream: '0',
-      sharedBase: 0,
-      localBase: 0,
-      operandsComplete: false,
-      ...header,
-    },
+    { ...bareHeader('kernel', [blocks, 1, 1], [32 * warps, 1, 1]), registers: 32, architecture: 90, ...header },
     chunks,
   );
   const indices = new Map();

@@ -4,7 +4,7 @@ import type { Bottleneck } from '../../../src-shared/gpu';
 import { kernelsOption } from '../options';
 import type { Session } from '../session';
 import { table } from '../table';
-import { plain } from '../terminal';
+import { blocks, plain } from '../terminal';
 
 function describe(bottlenecks: Bottleneck[]): string {
   const [{ baselineGpu, baselineCycles }] = bottlenecks;
@@ -14,7 +14,7 @@ function describe(bottlenecks: Bottleneck[]): string {
     { title: 'Cycles', cell: ({ cycles }) => formatNumber(cycles), right: true },
     { title: 'To try it', cell: ({ set }) => `--set ${set.join(' ')}` },
   ]);
-  return `${plain(`Against ${formatNumber(baselineCycles)} cycles on ${baselineGpu}`)}\n\n${ranking}`;
+  return blocks(`Against ${formatNumber(baselineCycles)} cycles on ${plain(baselineGpu)}`, ranking);
 }
 
 export function defineBottlenecks(command: Command, session: Session): void {

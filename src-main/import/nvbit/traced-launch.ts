@@ -3,7 +3,7 @@ import type { Dim3, Launch } from '../../../src-shared/kernel';
 import { ProfiledWriter } from '../../analysis/profile/profiled-writer';
 import type { ChunkStore } from '../../trace/chunks';
 import { MAX_WARPS_PER_BLOCK } from '../../trace/kernel-writer';
-import type { KernelHeader, KernelTrace } from '../../trace/model';
+import { bareHeader, type KernelHeader, type KernelTrace } from '../../trace/model';
 import type { ParsedKernel } from '../results';
 import { detached } from '../text/lines';
 import type { LaneAddresses } from './lane-addresses';
@@ -104,7 +104,6 @@ export class TracedLaunch {
       registers = 0,
       stream = '0',
     } = this.launch ?? {};
-    const unknown = { architecture: 0, sharedBase: 0, localBase: 0, operandsComplete: false };
-    return { name: this.name, grid, block, sharedBytes, registers, stream, ...unknown };
+    return { ...bareHeader(this.name, grid, block), sharedBytes, registers, stream };
   }
 }

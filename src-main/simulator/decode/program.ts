@@ -1,4 +1,5 @@
 import { opcodeFamily } from '../../../src-shared/opcodes';
+import { matrixShapeOf } from '../../trace/arithmetic';
 import { REGISTERS, type KernelTrace, type StaticInstruction } from '../../trace/model';
 import type { Gpu } from '../config/parameters';
 import { LAST_PREDICATE, operandsOf } from './operands';
@@ -52,7 +53,8 @@ export class Program {
     operation.pc = instruction.pc | 0;
     operation.codeLine = (instruction.pc / CODE_LINE_BYTES) & CODE_LINE_BITS;
     operation.constantLine = this.constantLineOf(instruction);
-    if (operation.pipe === PIPES.tensor && !instruction.opcode.startsWith('DMMA')) this.slowingProducts.push(operation);
+    if (operation.pipe === PIPES.tensor && matrixShapeOf(instruction.opcode).inputBits < 64)
+      this.slowingProducts.push(operation);
     this.codeLines = Math.max(this.codeLines, operation.codeLine + 1);
     if (instruction.control === undefined) this.followRegisters(operation, instruction);
     else this.followControlBits(operation, instruction.control);

@@ -22,7 +22,6 @@ export class MemoryTimes {
   refreshCycles = 0;
   /** By channel. */
   readonly refreshPhases: Int32Array;
-  private clockFactor = NaN;
 
   constructor(private readonly gpu: Gpu) {
     this.refreshPhases = new Int32Array(gpu['dram.channels']);
@@ -31,8 +30,6 @@ export class MemoryTimes {
 
   /** The SMs run at `factor` times `clocks.coreMhz`. */
   setClock(factor: number): void {
-    if (factor === this.clockFactor) return;
-    this.clockFactor = factor;
     this.timeL2(factor);
     this.timeDram(factor * this.gpu['clocks.coreMhz']);
   }
