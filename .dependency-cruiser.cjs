@@ -2,6 +2,7 @@
 const ENGINES =
   '^src-main/(import|trace|timeline|analysis|simulator|ptx|cuda|mapper|report|runtime)/|^src-main/engine[.]ts$';
 const IO = '^src-main/(io|naming)/';
+const CHIP = '^src-main/simulator/chip/';
 const IMPORT = '^src-main/import/';
 const SHARED = '^src-shared/';
 const STORE = '^src-main/store/';
@@ -43,6 +44,11 @@ module.exports = {
     })),
     { name: 'no-reader-in-an-engine', from: { path: ENGINES, pathNot: IMPORT }, to: { path: IMPORT } },
     { name: 'no-node-in-the-window', from: { path: '^src-(shared|renderer)/' }, to: { dependencyTypes: ['core'] } },
+    {
+      name: 'chip-runs-as-webassembly',
+      from: { pathNot: CHIP },
+      to: { path: CHIP, dependencyTypesNot: ['type-only'] },
+    },
     { name: 'no-native-addon', from: {}, to: { path: '[.]node$' } },
     {
       name: 'no-cycle',

@@ -22,6 +22,14 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-require-imports': 'off', 'no-undef': 'off' },
   },
   {
+    // AssemblyScript wants every parameter of a method that is overridden, and imports `a.b` as a member of a namespace.
+    files: ['src-main/simulator/chip/**'],
+    rules: {
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }],
+      '@typescript-eslint/no-namespace': ['error', { allowDeclarations: true }],
+    },
+  },
+  {
     files: ['test/**/*.ts'],
     rules: {
       'no-restricted-syntax': [

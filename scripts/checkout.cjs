@@ -17,9 +17,10 @@ const { run } = require('./install.cjs');
 const ROOT = join(__dirname, '..');
 const MODULES = join(ROOT, 'node_modules');
 const COMMON_SOURCES = ['package-lock.json', 'electron.vite.config.ts', 'src-shared/**'];
+const CHIP_ENTRY = 'src-main/simulator/chip/exports.ts';
 /** The parts that are built apart, since the command line needs only `main`. */
 const PARTS = {
-  main: { sources: ['src-main/**'], folder: 'main' },
+  main: { sources: ['src-main/**', 'scripts/chip.mjs'], folder: 'main' },
   window: { sources: ['src-renderer/**', 'src-main/app/**'], folder: 'renderer' },
 };
 
@@ -72,6 +73,7 @@ function build(parts) {
     if (readIfThere(stamp) === sources) continue;
     console.error(`warpscope: building (${part})`);
     run(process.execPath, [toolPath('electron-vite'), 'build', '--ignoreConfigWarning', '--mode', part], ROOT);
+    if (part === 'main') run(process.execPath, ['scripts/chip.mjs', CHIP_ENTRY, 'out/main/chip.wasm'], ROOT);
     writeFileSync(stamp, sources);
   }
 }

@@ -21,6 +21,11 @@ export function entryPath(name: string): string {
   return join(ROOT, 'out', 'main', `${name}.cjs`);
 }
 
+/** The built form of `src-main/simulator/chip`. */
+export function chipPath(): string {
+  return join(ROOT, 'out', 'main', 'chip.wasm');
+}
+
 /** The built form of `src-main/…/<name>.worker.ts`, likewise. */
 export function workerPath(name: string): string {
   return entryPath(`${name}.worker`);

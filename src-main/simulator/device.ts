@@ -87,7 +87,7 @@ export class Device {
     return this.enqueue(stream, false, [], (command, readyNs) => {
       const { kind, bytes, address } = copy;
       copy.perform?.();
-      if (address !== undefined) this.model.interconnect.l2.noteHostCopy({ address, bytes });
+      if (address !== undefined) this.model.chip.calls.noteHostCopy(address, bytes);
       if (copy.untimed) return this.streams.end(command, readyNs);
       const { startNs, durationNs } = this.engines.book(kind, bytes, readyNs, copy.pageable);
       this.copies.push({ kind, bytes, stream, startNs, durationNs });
@@ -103,7 +103,11 @@ export class Device {
   /** Runs until a marker is reached or, with none, until every command has ended. Nothing runs before it is awaited. */
   synchronize(marker?: Marker): void {
     const { streams } = this;
-    while (marker ? marker.endNs === undefined : streams.unfinished > 0) this.step();
+    try {
+      while (marker ? marker.endNs === undefined : streams.unfinished > 0) this.step();
+    } catch (error) {
+      throw this.model.chip.explained(error);
+    }
     this.hostNs = Math.max(this.hostNs, marker?.endNs ?? streams.lastEndNs);
   }
 

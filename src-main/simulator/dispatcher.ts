@@ -1,22 +1,18 @@
+import { InputError } from '../../src-shared/diagnostic';
 import type { BlockDispatcher } from '../../src-shared/plugin';
+import type { Block } from './chip/core/block';
 import type { Gpu } from './config/parameters';
-import type { Block } from './core/block';
-import { type Chip, Sm } from './core/sm';
 import type { LaunchRun } from './launch-run';
-import { Calendar, ticksOf } from './memory/calendar';
+import type { BlockEvents, Handle } from './link/chip-link';
 import type { BlockNeeds } from './occupancy';
 import type { BlockFeed } from './supply/block-feed';
+import { ResidentBlock, Tenancy } from './tenancy';
 
 const HELD_BACK = -1;
 
 /** Hands blocks to the SMs that have room for them. The oldest launch comes first, and others take what it leaves. */
-export class Dispatcher {
-  /** The SMs that have had a block in this busy period. */
-  busySms: Sm[] = [];
-  private readonly gpu: Gpu;
-  /** Made when first given a block. */
-  private readonly sms = new Map<number, Sm>();
-  private readonly isBusy: Uint8Array;
+export class Dispatcher implements BlockEvents {
+  private readonly residents = new Map<Handle<Block>, ResidentBlock>();
   /** By SM. */
   private readonly residentBlocks: Int32Array;
   private readonly used: BlockNeeds[];
@@ -25,22 +21,14 @@ export class Dispatcher {
   private waiting: LaunchRun[] = [];
   /** While the policy holds a block back, any SM may have room. */
   private isHoldingBack = false;
-  private readonly policy: BlockDispatcher;
-  private readonly port = new Calendar(1);
 
-  constructor(private readonly chip: Chip) {
-    this.gpu = chip.gpu;
-    this.policy = chip.policies.dispatcher();
-    this.everySm = Array.from({ length: this.gpu['sm.count'] }, (_, id) => id);
-    this.isBusy = new Uint8Array(this.everySm.length);
+  constructor(
+    private readonly gpu: Gpu,
+    private readonly policy: BlockDispatcher,
+  ) {
+    this.everySm = Array.from({ length: gpu['sm.count'] }, (_, id) => id);
     this.residentBlocks = new Int32Array(this.everySm.length);
     this.used = this.everySm.map(() => ({ warps: 0, registers: 0, sharedBytes: 0 }));
-  }
-
-  restartClock(): void {
-    this.busySms = [];
-    this.isBusy.fill(0);
-    this.port.clear();
   }
 
   admit(launch: LaunchRun): void {
@@ -48,11 +36,28 @@ export class Dispatcher {
     this.fill(launch, this.everySm, launch.startCycle);
   }
 
-  blockEnded(launch: LaunchRun, sm: Sm, { endCycle, successor }: Block): void {
+  supply(handle: Handle<Block>, warp: number): boolean {
+    const { feed } = this.residents.get(handle) as ResidentBlock;
+    feed.refill(warp);
+    return feed.source.ended;
+  }
+
+  barrierStuck(handle: Handle<Block>, operationIndex: number): void {
+    const { launch } = (this.residents.get(handle) as ResidentBlock).tenancy;
+    launch.stuckBarriers.add(launch.program.operations[operationIndex]);
+  }
+
+  blockEnded(handle: Handle<Block>, startCycle: number, endCycle: number, warpCycles: number): void {
+    const block = this.residents.get(handle) as ResidentBlock;
+    const { successor } = block;
+    const { launch, sm, blocks } = block.tenancy;
     const earliest = endCycle + this.gpu['launch.blockLatency'];
-    this.account(launch, sm.id, -1);
-    if (successor && !successor.isSpent) return this.start(launch, successor, sm.id, earliest);
-    const places = this.isHoldingBack ? this.everySm : [sm.id];
+    this.residents.delete(handle);
+    blocks.splice(blocks.indexOf(block), 1);
+    launch.blockEnded(block, startCycle, endCycle, warpCycles);
+    this.account(launch, sm, -1);
+    if (successor && !successor.isSpent) return this.start(launch, successor, sm, earliest);
+    const places = this.isHoldingBack ? this.everySm : [sm];
     this.isHoldingBack = false;
     for (const next of this.waiting) this.fill(next, places, Math.max(earliest, next.startCycle));
   }
@@ -96,15 +101,19 @@ export class Dispatcher {
     );
   }
 
-  private start(launch: LaunchRun, feed: BlockFeed, id: number, earliest: number): void {
+  private start(launch: LaunchRun, feed: BlockFeed, sm: number, earliest: number): void {
     const warps = feed.open();
     if (warps === 0) return;
-    launch.program.update();
-    const sm = this.busySm(id);
-    let tenancy = launch.tenancies.get(id);
-    if (!tenancy) launch.tenancies.set(id, (tenancy = sm.admit(launch)));
-    this.account(launch, id, 1);
-    sm.start(tenancy, feed, warps, this.port.book(0, earliest, ticksOf(this.gpu['launch.blockInterval'])));
+    let tenancy = launch.tenancies.get(sm);
+    if (!tenancy) launch.tenancies.set(sm, (tenancy = new Tenancy(launch, sm, this.residentBlocks)));
+    const block = new ResidentBlock(tenancy, feed);
+    this.residents.set(feed.block, block);
+    tenancy.blocks.push(block);
+    this.account(launch, sm, 1);
+    if (launch.onChip.calls.start(tenancy.handle, feed.block, warps, feed.source.ended, earliest)) return;
+    throw new InputError(
+      `a block of ${launch.header.name} has more warps than its header says, or than sm.maxWarps allows`,
+    );
   }
 
   private account(launch: LaunchRun, sm: number, blocks: number): void {
@@ -114,16 +123,5 @@ export class Dispatcher {
     used.warps += blocks * needs.warps;
     used.registers += blocks * needs.registers;
     used.sharedBytes += blocks * needs.sharedBytes;
-  }
-
-  private busySm(id: number): Sm {
-    let sm = this.sms.get(id);
-    if (!sm) this.sms.set(id, (sm = new Sm(this.chip, id)));
-    if (this.isBusy[id] === 0) {
-      this.isBusy[id] = 1;
-      sm.restartClock();
-      this.busySms.push(sm);
-    }
-    return sm;
   }
 }

@@ -4,12 +4,14 @@ import type { Diagnostic } from '../../src-shared/diagnostic';
 import type { BlockSpans, Kernel, Listing, Timeline } from '../../src-shared/kernel';
 import type { Metrics } from '../../src-shared/metrics';
 import { listingOrder } from '../analysis/profile/kernel-profile';
+import { Stall } from './codes';
 import { caveatsOf } from './caveats';
 import type { Gpu } from './config/parameters';
 import type { LaunchRun } from './launch-run';
 import { droopOf, dynamicEnergies, type Energies, hasEnergies, totalsOf, wattsOf, wattsOverTime } from './power/energy';
 import { type Estimate, samplingOf } from './sampling/estimate';
-import { SELECTED, tabulateStalls } from './statistics/stall-table';
+import { tabulateStalls } from './statistics/stall-table';
+import { timelineOf } from './statistics/timeline';
 import { throughputsOf } from './statistics/throughput';
 import { TRAFFIC_KEYS, type TrafficCounts } from './statistics/traffic';
 
@@ -33,7 +35,7 @@ interface Work {
   executions: number[];
 }
 
-function trafficOf({ traffic }: LaunchRun, skipped: Estimate[]): TrafficCounts {
+function trafficOf(traffic: TrafficCounts, skipped: Estimate[]): TrafficCounts {
   const totals = TRAFFIC_KEYS.map((key) => [key, traffic[key] + Math.round(sum(skipped, (each) => each.traffic[key]))]);
   return Object.fromEntries(totals) as TrafficCounts;
 }
@@ -97,15 +99,15 @@ export function timingOf(
   slowedAt: number,
   gpu: Gpu,
 ): Omit<KernelTiming, 'counters'> {
-  const { program, supply, traffic } = launch;
-  program.update();
+  const { program, supply, spans, onChip } = launch;
+  const timedTraffic = onChip.readCounts();
   const rows = program.operations.map(({ stalls }, index) => {
     if (skipped.length === 0) return stalls;
     return stalls.map((cycles, reason) => cycles + Math.round(sum(skipped, (each) => each.stalls[index]?.[reason])));
   });
   const { total, byInstruction } = tabulateStalls(listingOrder(supply.source.instructions).map((index) => rows[index]));
-  const counts = trafficOf(launch, skipped);
-  const executions = rows.map((row) => row[SELECTED]);
+  const counts = trafficOf(timedTraffic, skipped);
+  const executions = rows.map((row) => row[Stall.selected]);
   const work = { traffic: counts, executions, energies: dynamicEnergies(program.operations, executions, counts, gpu) };
   const metrics = metricsOf(launch, skipped, slowedAt, work, gpu);
   const timing = {
@@ -113,8 +115,8 @@ export function timingOf(
     stalls: total,
     occupancy: launch.residency.occupancy,
     stallsByRow: byInstruction,
-    timeline: traffic.activity.timeline(launch.endCycle, gpu['sm.count'] * gpu['sm.maxWarps'], skipped),
-    blocks: traffic.activity.blockSpans(supply.taken, skipped),
+    timeline: timelineOf(onChip.activityUntil(launch.endCycle), gpu['sm.count'] * gpu['sm.maxWarps'], skipped),
+    blocks: spans.placed(supply.taken, skipped),
     ...(skipped.length > 0 && { sampling: samplingOf(skipped, launch.issued, metrics.cycles) }),
     diagnostics: caveatsOf(launch),
   };

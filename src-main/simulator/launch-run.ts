@@ -1,16 +1,14 @@
 import type { BlockSource } from '../trace/block-source';
 import { type KernelHeader, volume } from '../trace/model';
 import type { Gpu } from './config/parameters';
-import type { Block } from './core/block';
-import type { Sm } from './core/sm';
-import type { RunningLaunch, Seat, Tenancy } from './core/tenancy';
 import type { Operation } from './decode/operation';
 import { Program } from './decode/program';
+import { ChipLaunch } from './link/chip-launch';
+import type { ChipLink } from './link/chip-link';
 import { type Residency, residencyOf } from './occupancy';
-import { Activity } from './statistics/activity';
-import { Traffic } from './statistics/traffic';
+import { Spans } from './statistics/timeline';
 import { BlockSupply } from './supply/block-supply';
-import { later } from './time';
+import type { ResidentBlock, Tenancy } from './tenancy';
 
 /** A line costs the host as much as an instruction in L1, and this many more if it goes on to L2. */
 const WORK_PER_L2_REQUEST = 2;
@@ -18,12 +16,12 @@ const WORK_PER_L2_REQUEST = 2;
 const WORK_PER_CYCLE = 1 / 16;
 
 /** One launch while the GPU runs it. Cycles are those of the busy period. */
-export class LaunchRun implements RunningLaunch {
+export class LaunchRun {
   readonly header: KernelHeader;
   readonly program: Program;
   readonly residency: Residency;
-  readonly l1Bytes: number;
-  readonly traffic: Traffic;
+  readonly onChip: ChipLaunch;
+  readonly spans: Spans;
   readonly supply: BlockSupply;
   /** By SM. */
   readonly tenancies = new Map<number, Tenancy>();
@@ -40,20 +38,21 @@ export class LaunchRun implements RunningLaunch {
 
   constructor(
     source: BlockSource,
-    readonly seat: Seat,
     readonly startCycle: number,
     gpu: Gpu,
-    private readonly onBlockEnded: (launch: LaunchRun, sm: Sm, block: Block) => void,
+    chip: ChipLink,
+    codePlace: number,
   ) {
     const { header } = source;
     this.header = header;
     this.program = new Program(source, gpu);
     this.residency = residencyOf(header, gpu);
-    this.l1Bytes = this.residency.l1Bytes;
-    this.traffic = new Traffic(new Activity(gpu['sm.count'], startCycle));
+    const launch = chip.calls.admit(startCycle, codePlace, this.residency.l1Bytes, header.sharedBase, header.localBase);
+    this.onChip = new ChipLaunch(chip, launch, this.program, startCycle);
+    this.spans = new Spans(gpu['sm.count'], startCycle);
     const { blocksPerSm, warpsPerSm } = this.residency.occupancy;
     const resident = Math.min(volume(header.grid), gpu['sm.count'] * blocksPerSm);
-    this.supply = new BlockSupply(source, (resident * warpsPerSm) / blocksPerSm);
+    this.supply = new BlockSupply(source, this.onChip, (resident * warpsPerSm) / blocksPerSm);
     this.lastBlockEndedAt = startCycle;
   }
 
@@ -62,39 +61,33 @@ export class LaunchRun implements RunningLaunch {
   }
 
   get endCycle(): number {
-    return later(this.lastBlockEndedAt, this.traffic.lastWriteAt);
+    return Math.max(this.lastBlockEndedAt, this.onChip.calls.lastWriteAt(this.onChip.launch));
   }
 
   /** Warp instructions that have been timed. */
   get issued(): number {
-    let issued = 0;
-    for (const tenancy of this.tenancies.values()) issued += tenancy.issued;
-    return issued;
+    return this.onChip.calls.issued(this.onChip.launch);
   }
 
   /** What timing it has cost so far, in instructions. Unlike the host's time, this is the same in every run. */
   get work(): number {
-    const { lines, l2Requests } = this.traffic;
-    return this.issued + lines + WORK_PER_L2_REQUEST * l2Requests + WORK_PER_CYCLE * this.timedCycles;
+    const { calls, launch } = this.onChip;
+    const memoryWork = calls.lines(launch) + WORK_PER_L2_REQUEST * calls.l2Requests(launch);
+    return this.issued + memoryWork + WORK_PER_CYCLE * this.timedCycles;
   }
 
   /** Takes those that are resident now to have been so since the last call. */
   countResidents(now: number): void {
-    const cycles = later(0, now - this.startCycle - this.timedCycles);
+    const cycles = Math.max(0, now - this.startCycle - this.timedCycles);
     this.timedCycles += cycles;
     this.blockCycles += cycles * this.residentBlocks;
   }
 
-  blockEnded(sm: Sm, block: Block): void {
+  blockEnded({ tenancy, feed }: ResidentBlock, startCycle: number, endCycle: number, warpCycles: number): void {
     this.endedBlocks++;
-    this.lastBlockEndedAt = later(this.lastBlockEndedAt, block.endCycle);
-    this.warpCycles += block.warpCycles;
-    this.traffic.activity.addBlock(sm.id, block.startCycle, block.endCycle, block.warpCycles, block.feed.number);
-    this.supply.lengths.note(block.feed.instructions);
-    this.onBlockEnded(this, sm, block);
-  }
-
-  barrierStuck(operation: Operation): void {
-    this.stuckBarriers.add(operation);
+    this.lastBlockEndedAt = Math.max(this.lastBlockEndedAt, endCycle);
+    this.warpCycles += warpCycles;
+    this.spans.add(feed.number, tenancy.sm, startCycle, endCycle);
+    this.supply.lengths.note(feed.instructions);
   }
 }

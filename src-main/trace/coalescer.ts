@@ -1,4 +1,5 @@
-import { ADDRESS_PATTERN, ADDRESS_STRIDED, popcount } from './layout';
+import { imul, lowestLane, lowWord, popcount } from './bits';
+import { ADDRESS_PATTERN, ADDRESS_STRIDED } from './layout';
 import { LineNumbers, ZONE_SHIFT } from './line-numbers';
 import type { RecordCursor } from './record-cursor';
 
@@ -15,29 +16,33 @@ const MEMO_WORDS = MEMO_KEY_WORDS + MEMO_LINES;
 const RANGE_LINES = 9;
 
 /** Only within a zone do line numbers follow addresses. */
-const inOneZone = (a: number, b: number): boolean => (a ^ b) >> ZONE_SHIFT === 0;
+function inOneZone(a: i32, b: i32): boolean {
+  return (a ^ b) >> ZONE_SHIFT === 0;
+}
 
 /** How many of a line's four sectors a mask has. */
-export function sectorsIn(sectorMask: number): number {
-  return (sectorMask & 1) + ((sectorMask >> 1) & 1) + ((sectorMask >> 2) & 1) + (sectorMask >> 3);
+export function sectorsIn(sectorMask: i32): i32 {
+  return popcount(sectorMask);
 }
 
 /** Turns a warp's access to global or local memory into the 128-byte lines, and the sectors of each, that it touches. */
 export class Coalescer {
-  readonly lines = new Int32Array(MAX_LINES);
-  readonly sectorMasks = new Uint8Array(MAX_LINES);
-  lineCount = 0;
-  sectorCount = 0;
-  private readonly addresses = new Float64Array(32);
+  readonly lines: Int32Array = new Int32Array(MAX_LINES);
+  readonly sectorMasks: Int32Array = new Int32Array(MAX_LINES);
+  lineCount: i32 = 0;
+  sectorCount: i32 = 0;
+  private readonly addresses: Float64Array = new Float64Array(32);
   /** A bit for each line number modulo 32 in `lines`, which spares most searches. */
-  private filter = 0;
+  private filter: i32 = 0;
   /** Results for strides and patterns, relative to the first lane's line. */
-  private readonly memo = new Int32Array(MEMO_SLOTS * MEMO_WORDS);
+  private readonly memo: Int32Array = new Int32Array(MEMO_SLOTS * MEMO_WORDS);
 
-  constructor(private readonly numbers = new LineNumbers()) {}
+  constructor(private readonly numbers: LineNumbers = new LineNumbers()) {}
 
-  coalesceGlobal(record: RecordCursor, widthBytes: number): void {
-    const { words, addressAt, addressForm } = record;
+  coalesceGlobal(record: RecordCursor, widthBytes: i32): void {
+    const words = record.words;
+    const addressAt = record.addressAt;
+    const addressForm = record.addressForm;
     if (addressForm !== ADDRESS_STRIDED && addressForm !== ADDRESS_PATTERN)
       return this.coalesceLanes(record, widthBytes);
     const low = words[addressAt];
@@ -48,7 +53,7 @@ export class Coalescer {
       return this.coalesceRange(line, low & 127, (lanes - 1) * shape + widthBytes);
     }
     const key = (low & 127) | (lanes << 7) | (widthBytes << 13) | (addressForm << 20);
-    const slot = (Math.imul(key ^ (shape << 11) ^ shape, 0x9e3779b1) >>> 23) * MEMO_WORDS;
+    const slot = (imul(key ^ (shape << 11) ^ shape, 0x9e3779b1) >>> 23) * MEMO_WORDS;
     if (this.memo[slot] === key && this.memo[slot + 1] === shape && this.recall(slot, line)) return;
     this.coalesceLanes(record, widthBytes);
     this.remember(slot, key, shape, line);
@@ -58,13 +63,13 @@ export class Coalescer {
    * Local addresses are offsets within each thread's own memory, which the hardware interleaves: word w of every
    * lane lies in line w of the warp's area. Lines count down from `firstLine`, below every global line.
    */
-  coalesceLocal(record: RecordCursor, widthBytes: number, firstLine: number, linesPerWarp: number): void {
+  coalesceLocal(record: RecordCursor, widthBytes: i32, firstLine: i32, linesPerWarp: i32): void {
     const count = record.addresses(this.addresses);
     this.lineCount = this.sectorCount = this.filter = 0;
-    for (let word = 0; word < Math.max(1, widthBytes >> 2); word++) {
+    for (let word = 0; 4 * word < widthBytes; word++) {
       for (let i = 0, rest = record.mask; i < count; i++, rest &= rest - 1) {
-        const lane = 31 - Math.clz32(rest & -rest);
-        this.touch(firstLine - (((this.addresses[i] >>> 2) + word) % linesPerWarp), 1 << (lane >> 3));
+        const lane = lowestLane(rest);
+        this.touch(firstLine - (((lowWord(this.addresses[i]) >>> 2) + word) % linesPerWarp), 1 << (lane >> 3));
       }
     }
   }
@@ -74,7 +79,7 @@ export class Coalescer {
     for (let slot = 0; slot < this.memo.length; slot += MEMO_WORDS) this.memo[slot] = 0;
   }
 
-  private coalesceRange(firstLine: number, offset: number, bytes: number): void {
+  private coalesceRange(firstLine: i32, offset: i32, bytes: i32): void {
     const first = offset >> 5;
     const last = (offset + bytes - 1) >> 5;
     const count = (last >> 2) + 1;
@@ -88,20 +93,21 @@ export class Coalescer {
     this.sectorCount = last - first + 1;
   }
 
-  private coalesceLanes(record: RecordCursor, widthBytes: number): void {
+  private coalesceLanes(record: RecordCursor, widthBytes: i32): void {
     const count = record.addresses(this.addresses);
     this.lineCount = this.sectorCount = this.filter = 0;
     for (let i = 0; i < count; i++) {
       const address = this.addresses[i];
-      const offset = address & 127;
+      const offset = lowWord(address) & 127;
       this.touch(this.numbers.lineAt(address), 1 << (offset >> 5));
       const end = offset + widthBytes - 1;
       if (end >> 5 !== offset >> 5) this.touch(this.numbers.lineAt(address + widthBytes - 1), 1 << ((end >> 5) & 3));
     }
   }
 
-  private touch(line: number, sector: number): void {
-    const { lines, sectorMasks } = this;
+  private touch(line: i32, sector: i32): void {
+    const lines = this.lines;
+    const sectorMasks = this.sectorMasks;
     const bit = 1 << (line & 31);
     let at = this.filter & bit ? this.lineCount - 1 : -1;
     while (at >= 0 && lines[at] !== line) at--;
@@ -115,8 +121,9 @@ export class Coalescer {
     sectorMasks[at] |= sector;
   }
 
-  private remember(slot: number, key: number, shape: number, line: number): void {
-    const { memo, lineCount } = this;
+  private remember(slot: i32, key: i32, shape: i32, line: i32): void {
+    const memo = this.memo;
+    const lineCount = this.lineCount;
     memo[slot] = 0;
     if (lineCount > MEMO_LINES) return;
     for (let i = 0; i < lineCount; i++) {
@@ -130,8 +137,8 @@ export class Coalescer {
   }
 
   /** False where the lines would reach into another zone. */
-  private recall(slot: number, line: number): boolean {
-    const { memo } = this;
+  private recall(slot: i32, line: i32): boolean {
+    const memo = this.memo;
     const count = memo[slot + 2];
     for (let i = 0; i < count; i++) {
       const entry = memo[slot + MEMO_KEY_WORDS + i];

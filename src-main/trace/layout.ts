@@ -12,6 +12,7 @@
  *
  *     x y z segmentCount (warp chunk offset words)*        segments in order of warp, then of execution
  */
+import { popcount } from './bits';
 
 export const MASK_FULL = 0;
 export const MASK_EMPTY = 1;
@@ -52,31 +53,28 @@ export const SEGMENT_ENTRY_WORDS = 4;
 export const PHASE_BITS = 0x3fff;
 
 /** The `mbarrier` word of an executed bulk copy, which holds the phase too. That of a traced copy is not negative. */
-export function phasedBarrier(address: number, phase: number): number {
+export function phasedBarrier(address: i32, phase: i32): i32 {
   return (1 << 31) | ((phase & PHASE_BITS) << 17) | (address >> 3);
 }
 
-export function addressOfPhased(word: number): number {
+export function addressOfPhased(word: i32): i32 {
   return (word & 0x1ffff) << 3;
 }
 
-export function phaseOfPhased(word: number): number {
+export function phaseOfPhased(word: i32): i32 {
   return (word >> 17) & PHASE_BITS;
 }
 
-export function popcount(bits: number): number {
-  const pairs = bits - ((bits >>> 1) & 0x55555555);
-  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
-}
+/** The shared and local windows of the generic address space. */
+const WINDOW_BYTES = 16 * 1024 * 1024;
 
-/** An address as a number. GPUs have 49-bit virtual addresses; bits above the 53 that a number holds are dropped. */
-export function joinAddress(low: number, high: number): number {
-  return (high & 0x1fffff) * 0x1_0000_0000 + (low >>> 0);
+/** A `base` of 0 is not known. */
+export function isInWindow(address: f64, base: f64): boolean {
+  return base > 0 && address >= base && address < base + WINDOW_BYTES;
 }
 
 /** The words taken by the addresses that start at `words[at]`. */
-export function addressWords(form: number, mask: number, words: Int32Array, at: number): number {
+export function addressWords(form: i32, mask: i32, words: Int32Array, at: i32): i32 {
   if (form === ADDRESS_NONE) return 0;
   if (form === ADDRESS_STRIDED || form === ADDRESS_PATTERN || form === ADDRESS_PHASE) return 3;
   if (form === ADDRESS_DELTAS) return popcount(mask) + 1;

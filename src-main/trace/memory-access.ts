@@ -1,12 +1,14 @@
 /** What an opcode says about its access to memory. */
 import type { MemorySpace } from '../../src-shared/kernel';
 import { mnemonicOf, opcodeFamily, type OpcodeFamily } from '../../src-shared/opcodes';
-import { joinAddress } from './layout';
+import { joinAddress } from './bits';
+import { isInWindow } from './layout';
 import type { KernelHeader } from './model';
 import type { RecordCursor } from './record-cursor';
+import { Sharing } from './shared-banks';
 
 export interface MemoryAccess {
-  /** A generic access is placed by its address; see `spaceOfGeneric`. */
+  /** A generic access is placed by its address; see `spaceOf`. */
   space: MemorySpace | 'generic';
   operation: 'load' | 'store' | 'atomic';
   /** Bytes a lane. */
@@ -32,6 +34,7 @@ const ACCESSES: Partial<Record<OpcodeFamily, [MemoryAccess['space'], MemoryAcces
 };
 
 const MATRIX_ROW_BYTES = 16;
+const MAX_WIDTH_BYTES = 32;
 const PACKED_TYPE = /^B?F(16|32)X(\d)$/i;
 const PLAIN_TYPE = /^[USFB]?(8|16|32|64|128|256)$/;
 
@@ -39,7 +42,7 @@ const PLAIN_TYPE = /^[USFB]?(8|16|32|64|128|256)$/;
 function widthBytesOf(modifiers: string[]): number {
   for (const modifier of modifiers) {
     const [, bits, count = 1] = PLAIN_TYPE.exec(modifier) ?? PACKED_TYPE.exec(modifier) ?? [];
-    if (bits) return (Number(bits) / 8) * Number(count);
+    if (bits) return Math.min(MAX_WIDTH_BYTES, (Number(bits) / 8) * Math.max(1, Number(count)));
   }
   return 4;
 }
@@ -62,18 +65,13 @@ export function memoryAccessOf(opcode: string): MemoryAccess | undefined {
   };
 }
 
-/** The shared and local windows of the generic address space. */
-const WINDOW_BYTES = 16 * 1024 * 1024;
-
 /** The space of a record's access. A generic one goes by its first lane. */
 export function spaceOf(access: MemoryAccess, record: RecordCursor, header: KernelHeader): MemorySpace {
   if (access.space !== 'generic') return access.space;
   const address = joinAddress(record.words[record.addressAt], record.words[record.addressAt + 1]);
-  return spaceOfGeneric(address, header);
+  return isInWindow(address, header.sharedBase) ? 'shared' : isInWindow(address, header.localBase) ? 'local' : 'global';
 }
 
-export function spaceOfGeneric(address: number, { sharedBase, localBase }: KernelHeader): MemorySpace {
-  if (sharedBase > 0 && address >= sharedBase && address < sharedBase + WINDOW_BYTES) return 'shared';
-  if (localBase > 0 && address >= localBase && address < localBase + WINDOW_BYTES) return 'local';
-  return 'global';
+export function sharingOf({ operation, matrix }: MemoryAccess): Sharing {
+  return operation === 'atomic' ? Sharing.none : operation === 'load' && !matrix ? Sharing.pairs : Sharing.words;
 }

@@ -1,3 +1,4 @@
+import { joinAddress, popcount } from './bits';
 import {
   ADDRESS_BULK,
   ADDRESS_DELTAS,
@@ -9,15 +10,13 @@ import {
   ADDRESS_PHASE,
   addressWords,
   INDEX_SHIFT,
-  joinAddress,
   MASK_EXPLICIT,
   MASK_FORM_BITS,
-  popcount,
 } from './layout';
 
 export const NO_WORDS = new Int32Array(0);
 
-export function countRecords(words: Int32Array, from: number, to: number): number {
+export function countRecords(words: Int32Array, from: i32, to: i32): i32 {
   let count = 0;
   for (let at = from; at < to; count++) {
     const head = words[at++];
@@ -30,20 +29,20 @@ export function countRecords(words: Int32Array, from: number, to: number): numbe
 /** Steps through the records of a run of words. After `step`, the fields describe the current one. */
 export class RecordCursor {
   words: Int32Array = NO_WORDS;
-  position = 0;
-  end = 0;
+  position: i32 = 0;
+  end: i32 = 0;
   /** Of the kernel's static table. */
-  index = 0;
-  mask = 0;
-  addressForm = 0;
+  index: i32 = 0;
+  mask: i32 = 0;
+  addressForm: i32 = 0;
   /** Where the addresses start in `words`. */
-  addressAt = 0;
+  addressAt: i32 = 0;
 
   /** The kernel's `patterns`. */
-  patterns: number[][] = [];
+  patterns: i32[][] = [];
 
   step(): void {
-    const { words } = this;
+    const words = this.words;
     let at = this.position;
     const head = words[at++];
     const maskForm = head & MASK_FORM_BITS;
@@ -58,8 +57,10 @@ export class RecordCursor {
   }
 
   /** Writes the active lanes' addresses into `into`, in ascending order of lane, and returns how many there are. */
-  addresses(into: Float64Array): number {
-    const { words, addressAt: at, addressForm: form } = this;
+  addresses(into: Float64Array): i32 {
+    const words = this.words;
+    const at = this.addressAt;
+    const form = this.addressForm;
     if (form === ADDRESS_NONE || form === ADDRESS_BULK || form === ADDRESS_PHASE) return 0;
     const count = popcount(this.mask);
     let address = (into[0] = joinAddress(words[at], words[at + 1]));

@@ -1,3 +1,4 @@
+import { lowestLane, popcount } from './bits';
 import {
   ADDRESS_BULK,
   ADDRESS_DELTAS,
@@ -12,7 +13,6 @@ import {
   MASK_EXPLICIT,
   MASK_FULL,
   PHASE_BITS,
-  popcount,
   SEGMENT_WORDS,
 } from './layout';
 import type { PatternTable } from './pattern-table';
@@ -141,7 +141,3 @@ export class WarpWriter extends WordBuffer {
 }
 
 const DELTAS = new Int32Array(31);
-
-function lowestLane(mask: number): number {
-  return 31 - Math.clz32(mask & -mask);
-}

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { importPaths } from '../../src-main/import/import-paths';
 import { KernelReader } from '../../src-main/trace/kernel-reader';
-import { ADDRESS_BULK, joinAddress } from '../../src-main/trace/layout';
+import { joinAddress } from '../../src-main/trace/bits';
+import { ADDRESS_BULK } from '../../src-main/trace/layout';
 import { WarpCursor } from '../../src-main/trace/warp-cursor';
 import { newContext, tree } from './reading';
 

@@ -1,6 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { ReadyList } from '../../src-main/simulator/core/ready-warps';
-import { SCHEDULERS } from '../../src-main/simulator/policies/schedulers';
 import { cyclesEach, kernel, PLAIN, time, words } from './kernels';
 
 describe('pipes', () => {
@@ -82,31 +80,11 @@ describe('control bits', () => {
 });
 
 describe('schedulers', () => {
-  function pickOf(name, ranks, lastRank) {
-    const ready = Object.assign(new ReadyList([], 4), { count: ranks.length, lastRank });
-    ready.ranks.set(ranks);
-    return ranks[SCHEDULERS[name]().pick(ready)];
-  }
-
   test('one can have more warps than an integer has bits', () => {
     const built = kernel((run) => [0, 1, 2, 3].forEach((i) => run(`FFMA R${i}`)), { blocks: 3, warps: 32 });
     const gpu = { 'sm.subCores': 1, 'sm.maxWarps': 96, 'sm.registers': 1 << 20, 'sm.scheduler': 'lrr' };
     const { metrics, occupancy } = time(built, gpu);
     expect([occupancy.warpsPerSm, metrics.cycles]).toEqual([96, 96 * 4]);
-  });
-
-  test.each([
-    ['gty', 3],
-    ['gto', 0],
-    ['oldest', 0],
-    ['lrr', 2],
-    ['grr', 2],
-  ])('of warps 0, 2 and 3, after warp 1, %s picks %i', (name, picked) => {
-    expect(pickOf(name, [0, 2, 3], 1)).toBe(picked);
-  });
-
-  test('round robin wraps around', () => {
-    expect(pickOf('lrr', [1, 2], 2)).toBe(1);
   });
 
   test('a greedy scheduler finishes one warp first, and round robin ends both together', () => {

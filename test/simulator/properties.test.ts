@@ -1,64 +1,14 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { listGpus } from '../../src-main/simulator/config/presets';
-import { BASE, kernel, time } from './kernels';
+import { time } from './kernels';
+import { kernelOf, launch } from './random-launches';
 
-/** The random code uses instructions that older GPUs lack. */
-const GRANTED = { 'tensor.warpgroup': true, 'copy.async': true, 'copy.bulk': true };
-
-const PLAIN_OPCODES =
-  'FFMA IADD3 IMAD.WIDE DFMA MUFU.EX2 HMMA.16816.F32 HFMA2 S2R LDC ULDC ISETP.NE BRA BSYNC SHFL.UP NOSUCH TEX'
-    .concat(
-      ' BAR.SYNC BAR.ARV MEMBAR.SC.GPU LDGDEPBAR DEPBAR.LE HGMMA.64x64x16.F32 WARPGROUP.DEPBAR.LE UTMALDG.2D NANOSLEEP',
-    )
-    .split(' ');
-const MEMORY_OPCODES =
-  'LDG.E LDG.E.128 LDG.E.STRONG.GPU LDGSTS.E STG.E LDS STS.64 LDSM.16.M88.4 ATOMS.ADD SYNCS.PHASECHK'.split(' ');
-
-const instruction = fc.record({
-  opcode: fc.oneof(fc.constantFrom(...PLAIN_OPCODES), fc.constantFrom(...MEMORY_OPCODES)),
-  registers: fc.array(fc.nat(7), { minLength: 2, maxLength: 2 }),
-  mask: fc.oneof(fc.constant(-1), fc.constant(0), fc.integer()),
-  offset: fc.nat(1000),
-  stride: fc.constantFrom(0, 16, 48, 128, 4096),
-  /** Warps whose number has one of these bits skip it, so barriers may never complete. */
-  skippedBy: fc.constantFrom(0, 0, 0, 1, 2),
-});
-
-const launch = fc.record({
-  code: fc.array(instruction, { minLength: 1, maxLength: 40, size: 'max' }),
-  blocks: fc.integer({ min: 1, max: 9 }),
-  warps: fc.integer({ min: 1, max: 9 }),
-  gpu: fc
-    .record({
-      preset: fc.constantFrom(...listGpus().map(({ configuration }) => ({ ...configuration, ...GRANTED }))),
-      'sm.count': fc.integer({ min: 1, max: 3 }),
-      'sm.maxBlocks': fc.integer({ min: 1, max: 3 }),
-      'sm.scheduler': fc.constantFrom('gty', 'gto', 'lrr'),
-      'l2.replacement': fc.constantFrom('lru', 'fifo', 'random'),
-      'l2.sizeBytes': fc.constantFrom(16384, 1 << 20),
-    })
-    .map(({ preset, ...changes }) => ({ ...preset, ...changes })),
-});
-
-function holds(check, changes = {}) {
-  const property = fc.property(launch, ({ code, blocks, warps, gpu: chosen }) => {
-    const built = kernel(
-      (run, warp, block) => {
-        for (const [i, { opcode, registers, mask, offset, stride, skippedBy }] of code.entries()) {
-          const at = MEMORY_OPCODES.includes(opcode)
-            ? (lane) => BASE + 16 * (offset + block) + lane * stride
-            : undefined;
-          if ((warp & skippedBy) === 0)
-            run(`${opcode} R${4 * registers[0]} <- R${4 * registers[1]}`, { pc: 16 * i, mask, at });
-        }
-        run('EXIT', { pc: 16 * code.length });
-      },
-      { blocks, warps },
-    );
-    const gpu = { ...chosen, ...changes };
-    const simulate = () => time(built, gpu);
-    check({ timing: simulate(), counts: built.profile.metrics, gpu, blocks, simulate });
+function holds(check, changes = {}, keeps = () => true) {
+  const property = fc.property(launch, (chosen) => {
+    const built = kernelOf({ ...chosen, code: chosen.code.filter(keeps) });
+    const gpu = { ...chosen.gpu, ...changes };
+    const simulate = (more = {}, options = {}) => time(built, { ...gpu, ...more }, options);
+    check({ timing: simulate(), counts: built.profile.metrics, gpu, blocks: chosen.blocks, simulate });
   });
   return fc.assert(property, { seed: 20261225, numRuns: 60 });
 }
@@ -94,6 +44,7 @@ test('sectors are conserved from level to level', async () => {
       expect(metrics.dramBytesWritten).toBeLessThanOrEqual(32 * counts.globalStoreSectors);
     },
     { 'l2.mergedReads': 1, 'dram.accessBytes': 32, 'fetch.perfect': true },
+    ({ opcode }) => !/^(LDL|ATOMG)/.test(opcode),
   );
 });
 
@@ -103,5 +54,20 @@ test('no SM issues more than its sub-cores can, and a run repeats exactly', asyn
       counts.warpInstructions,
     );
     expect(simulate()).toEqual(timing);
+  });
+});
+
+const nextInTurn = (ready) => ready.afterLast() % ready.count;
+
+test.each([
+  ['gty', true, (ready) => ready.count - 1],
+  ['gto', true, () => 0],
+  ['oldest', false, () => 0],
+  ['grr', true, nextInTurn],
+  ['lrr', false, nextInTurn],
+])('the scheduler %s does what a plug-in with its rule does', async (name, greedy, pick) => {
+  const plugins = [{ name: 'own', schedulers: { own: () => ({ greedy, pick }) } }];
+  await holds(({ timing, simulate }) => expect(simulate({ 'sm.scheduler': 'own' }, { plugins })).toEqual(timing), {
+    'sm.scheduler': name,
   });
 });

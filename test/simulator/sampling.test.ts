@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { BarrierUnit } from '../../src-main/simulator/core/barrier-unit';
 import { Device } from '../../src-main/simulator/device';
 import { DEFAULT_BUDGET, scaledBudget } from '../../src-main/simulator/sampling/budget';
+import { TraceSource } from '../../src-main/trace/trace-source';
 import { enqueue, H100, kernel, runOn, words } from './kernels';
 
 /** A thirty-third of an H100, with budgets that are smaller still. */
@@ -137,15 +137,28 @@ describe('like launches', () => {
 });
 
 test('groups of warps that took turns at one barrier do not mix there after a gap', () => {
-  const unit = new BarrierUnit(GPU);
-  const block = { barriers: [], liveWarps: 4, feed: { hasGap: false } };
-  const operation = { barrier: 1, barrierWarps: 2 };
-  const resumed = [];
-  const subCore = { resume: ({ number }) => resumed.push(number) };
-  const arrive = (...numbers) =>
-    numbers.forEach((number) => unit.arrive({ number, block, subCore }, operation, 0, true));
-  arrive(0, 1, 2, 3);
-  block.feed.hasGap = true;
-  arrive(0, 2, 3, 1);
-  expect(resumed).toEqual([0, 1, 2, 3, 2, 3, 0, 1]);
+  // In the second block, warp 2 comes soon after warp 0, and warp 1 last. Warp 0 then has the most left to do.
+  const sleeps = [
+    [0, 1000, 2000, 3000],
+    [0, 30_000, 1000, 2000],
+  ];
+  const built = kernel(
+    (run, warp, block) => {
+      run('NANOSLEEP', { immediate: sleeps[block][warp] });
+      run('BAR.SYNC', { barrier: { id: 1, threads: 64 } });
+      run('NANOSLEEP', { immediate: warp === 0 && block === 1 ? 50_000 : 0 });
+      run('EXIT');
+    },
+    { blocks: 2, warps: 4 },
+  );
+  function secondBlockUs(hasGap) {
+    const device = new Device({ ...GPU, 'sm.count': 1, 'sm.maxBlocks': 1, 'clocks.coreMhz': 1000 });
+    const source = new TraceSource(built.reader());
+    const nextBlock = source.nextBlock.bind(source);
+    source.nextBlock = (feed) => nextBlock(Object.assign(feed, { hasGap: hasGap && feed.number === 1 }));
+    let blocks;
+    device.synchronize(device.launch('0', { open: () => source, ended: (timing) => ({ blocks } = timing) }));
+    return Math.round((blocks.endCycle[1] - blocks.startCycle[1]) / 1000);
+  }
+  expect([secondBlockUs(false), secondBlockUs(true)]).toEqual([51, 80]);
 });

@@ -1,4 +1,5 @@
-import { ADDRESS_STRIDED, joinAddress, popcount } from '../../trace/layout';
+import { joinAddress, popcount } from '../../trace/bits';
+import { ADDRESS_STRIDED } from '../../trace/layout';
 import type { RecordCursor } from '../../trace/record-cursor';
 
 /** The addresses of one request. The usual strided form gives its extent without being unpacked. */

@@ -1,6 +1,7 @@
 import { maxBy } from '../../../src-shared/collections';
 import type { AccessPattern, PcStrides } from '../../../src-shared/memory-analysis';
-import { ADDRESS_PATTERN, ADDRESS_STRIDED, joinAddress } from '../../trace/layout';
+import { joinAddress } from '../../trace/bits';
+import { ADDRESS_PATTERN, ADDRESS_STRIDED } from '../../trace/layout';
 import type { StaticInstruction } from '../../trace/model';
 import type { RequestWalker } from '../request-walker';
 

@@ -1,4 +1,4 @@
-import { popcount } from '../../trace/layout';
+import { popcount } from '../../trace/bits';
 
 /** A set of whole numbers that counts its members up to any one: a bit for each, and a Fenwick tree over the words. */
 export class TickSet {

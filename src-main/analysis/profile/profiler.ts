@@ -1,13 +1,7 @@
 import { Coalescer } from '../../trace/coalescer';
-import {
-  ADDRESS_BULK,
-  ADDRESS_NONE,
-  ADDRESS_PATTERN,
-  ADDRESS_PHASE,
-  ADDRESS_STRIDED,
-  popcount,
-} from '../../trace/layout';
-import { type MemoryAccess, spaceOf } from '../../trace/memory-access';
+import { popcount } from '../../trace/bits';
+import { ADDRESS_BULK, ADDRESS_NONE, ADDRESS_PATTERN, ADDRESS_PHASE, ADDRESS_STRIDED } from '../../trace/layout';
+import { type MemoryAccess, sharingOf, spaceOf } from '../../trace/memory-access';
 import type { KernelTrace } from '../../trace/model';
 import { RecordCursor } from '../../trace/record-cursor';
 import { SharedBanks } from '../../trace/shared-banks';
@@ -75,7 +69,7 @@ export class Profiler {
     count.requests++;
     if (space === 'shared') {
       const banks = (this.banks ??= new SharedBanks());
-      banks.access(record, access);
+      banks.access(record, access.widthBytes, access.laneMask, sharingOf(access));
       count.wavefronts += banks.wavefronts;
       count.bankConflicts += banks.conflicts;
     } else if (space === 'local') {

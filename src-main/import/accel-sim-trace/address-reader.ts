@@ -1,5 +1,5 @@
 /** The address fields of an instruction line, in each of the tracer's modes. */
-import { popcount } from '../../trace/layout';
+import { popcount } from '../../trace/bits';
 import type { WarpWriter } from '../../trace/warp-writer';
 import type { ByteScanner } from './byte-scanner';
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../../src-shared/diagnostic';
-import { joinAddress } from '../../trace/layout';
+import { joinAddress } from '../../trace/bits';
 
 export const NEWLINE = 10;
 export const SPACE = 32;

@@ -1,5 +1,5 @@
 /** A block's sixteen barriers. They count warps, and a warp arrives when all of its live lanes have. */
-import { popcount } from '../../trace/layout';
+import { popcount } from '../../trace/bits';
 import { KernelFault } from '../machine/fault';
 import { LANES, lanesOf, lowestLane } from '../machine/lanes';
 import { readPredicate, readWord } from '../machine/ports';

@@ -3,7 +3,7 @@
  * end of a segment they are recorded in the order of its schedule, as the card would issue them.
  */
 import { entryOf } from '../../../src-shared/collections';
-import { popcount } from '../../trace/layout';
+import { popcount } from '../../trace/bits';
 import { WarpWriter } from '../../trace/warp-writer';
 import { COUNTER_BYTES, type Counters, schedulesOf } from '../compile/counters';
 import type { Memory } from '../machine/memory';

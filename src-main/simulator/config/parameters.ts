@@ -1,9 +1,6 @@
 /** The schema of a GPU: every value that a preset holds and `--set` can change. Times are SM cycles unless named. */
 import type { GpuParameter } from '../../../src-shared/gpu';
-import { ADDRESS_MAPPINGS } from '../policies/address-mapping';
-import { DISPATCHERS } from '../policies/dispatchers';
-import { REPLACEMENTS } from '../policies/replacement';
-import { SCHEDULERS } from '../policies/schedulers';
+import { BUILT_IN } from '../policies/built-in';
 
 /** `example` carries the value's type, and is never set. */
 type Parameter<Value> = Omit<GpuParameter, 'key'> & { example?: Value };
@@ -27,8 +24,8 @@ function flag(description: string): Parameter<boolean> {
   return { type: 'boolean', description };
 }
 
-function choice<Table extends object>(table: Table, description: string): Parameter<keyof Table & string> {
-  return { type: 'choice', choices: Object.keys(table), description };
+function choice<Name extends string>(names: readonly Name[], description: string): Parameter<Name> {
+  return { type: 'choice', choices: [...names], description };
 }
 
 /** Whole numbers with slashes between them, as commas separate the values of a sweep. */
@@ -65,8 +62,8 @@ export const PARAMETERS = {
   'sm.maxBlocks': integer(1, 256, 'Resident blocks on an SM'),
   'sm.registers': integer(1024, 4 * MIB, '32-bit registers of an SM'),
   'sm.registerUnit': integer(32, 8192, 'A warp is given registers in multiples of this'),
-  'sm.dispatcher': choice(DISPATCHERS, 'Which SM is given the next block'),
-  'sm.scheduler': choice(SCHEDULERS, 'Warp scheduler'),
+  'sm.dispatcher': choice(BUILT_IN.dispatchers, 'Which SM is given the next block'),
+  'sm.scheduler': choice(BUILT_IN.schedulers, 'Warp scheduler'),
   'registers.bankConflicts': flag('Whether each of the two register banks gives only one register a cycle'),
 
   'fp32.latency': latency('FFMA, FADD and FMUL'),
@@ -156,9 +153,9 @@ export const PARAMETERS = {
   'l1.sizeBytes': integer(KIB, 16 * MIB, 'L1, with shared memory if that is part of it'),
   'l1.holdsShared': flag('Whether shared memory is carved out of L1'),
   'l1.ways': integer(1, 1024, 'Lines in a set of L1'),
-  'l1.replacement': choice(REPLACEMENTS, 'Which line of a set L1 evicts'),
-  'l1.prefetcher': choice({ none: 0 }, 'What L1 fetches before it is asked'),
-  'l1.bypass': choice({ none: 0 }, 'Which lines L1 does not keep'),
+  'l1.replacement': choice(BUILT_IN.replacements, 'Which line of a set L1 evicts'),
+  'l1.prefetcher': choice(BUILT_IN.prefetchers, 'What L1 fetches before it is asked'),
+  'l1.bypass': choice(BUILT_IN.bypasses, 'Which lines L1 does not keep'),
   'l1.latency': latency('a load that hits L1'),
   'l1.maxMisses': integer(1, 65_536, 'Lines that an SM can await from L2'),
   'l1.maxWrites': integer(1, 65_536, 'Writes that an SM can have on their way to L2'),
@@ -178,10 +175,10 @@ export const PARAMETERS = {
 
   'l2.sizeBytes': integer(16 * KIB, 2048 * MIB, 'L2, over all partitions'),
   'l2.ways': integer(1, 256, 'Lines in a set of L2'),
-  'l2.replacement': choice(REPLACEMENTS, 'Which line of a set L2 evicts'),
-  'l2.prefetcher': choice({ none: 0 }, 'What L2 fetches before it is asked'),
-  'l2.bypass': choice({ none: 0 }, 'Which lines L2 does not keep'),
-  'l2.mapping': choice(ADDRESS_MAPPINGS, 'How addresses spread over L2 slices and DRAM channels'),
+  'l2.replacement': choice(BUILT_IN.replacements, 'Which line of a set L2 evicts'),
+  'l2.prefetcher': choice(BUILT_IN.prefetchers, 'What L2 fetches before it is asked'),
+  'l2.bypass': choice(BUILT_IN.bypasses, 'Which lines L2 does not keep'),
+  'l2.mapping': choice(BUILT_IN.mappings, 'How addresses spread over L2 slices and DRAM channels'),
   'l2.slices': integer(1, 2048, 'L2 slices, over all partitions'),
   'l2.partitions': integer(1, 8, "Partitions; an SM asks its own, which keeps copies of the others' lines"),
   'l2.bytesPerClock': integer(32, 1024, 'Bytes that a slice reads in an L2 clock; it writes half as many'),

@@ -1,74 +1,25 @@
 import type { MemoryAccess } from '../../trace/memory-access';
 import type { StaticInstruction } from '../../trace/model';
+import { type Kind, NO_LINE, Origin, Pipe, Stall } from '../codes';
 import type { Component } from '../power/instruction-energy';
-import { emptyStallRow, MATH_THROTTLE } from '../statistics/stall-table';
+import { emptyStallRow } from '../statistics/stall-table';
 
-/** A sub-core's issue ports. */
-export const PIPES = {
-  none: 0,
-  fp32: 1,
-  multiply: 2,
-  integer: 3,
-  fp16: 4,
-  fp64: 5,
-  special: 6,
-  tensor: 7,
-  uniform: 8,
-  constant: 9,
-  branch: 10,
-  /** The queue of shared-memory instructions and shuffles. */
-  shared: 11,
-  /** The queue of global, local and texture instructions. */
-  global: 12,
-};
-export const PIPE_COUNT = Object.keys(PIPES).length;
-
-/** Where the value in a register comes from. */
-export const FROM_ALU = 0;
-export const FROM_FMA = 1;
-export const FROM_SHORT = 2;
-export const FROM_LONG = 3;
-
-export const NO_LINE = -1;
-
-/** What the SM does with an instruction. `arithmetic` and `branch` involve nothing outside the sub-core. */
-export type OperationKind =
-  | 'arithmetic'
-  | 'branch'
-  | 'constantLoad'
-  | 'memory'
-  | 'shuffle'
-  | 'asyncCopy'
-  | 'texture'
-  | 'bulkCopy'
-  | 'warpgroupProduct'
-  | 'awaitProducts'
-  | 'commitCopies'
-  | 'awaitCopies'
-  | 'barrier'
-  | 'arrive'
-  | 'initMbarrier'
-  | 'arriveAtMbarrier'
-  | 'awaitMbarrier'
-  | 'fence'
-  | 'sleep';
+export type OperationKind = keyof typeof Kind;
 
 /** A static instruction, decoded for one GPU. */
 export class Operation {
   kind: OperationKind = 'arithmetic';
-  /** Whether it uses something that the SM's sub-cores share, and so must run in order with theirs. */
-  isShared = false;
   pc = 0;
-  pipe = PIPES.none;
+  pipe = Pipe.none;
   /** Cycles for which it holds the pipe. */
   interval = 1;
   /** The stall reason of a warp that waits for the pipe. */
-  throttle = MATH_THROTTLE;
+  throttle = Stall.mathPipeThrottle;
   latency = 1;
   /** Least cycles until the warp's next instruction. */
   gap = 1;
-  /** `FROM_ALU` and so on. A result takes one cycle more to reach another pipe than its own. */
-  origin = FROM_ALU;
+  /** A result takes one cycle more to reach another pipe than its own. */
+  origin = Origin.alu;
 
   /** Scoreboard slots that must be ready before it issues. */
   awaits: number[] = [];
@@ -106,6 +57,8 @@ export class Operation {
   /** Warpgroup products: cycles in the tensor core, and whether it is the last of its group. */
   productCycles = 0;
   closesGroup = false;
+  /** Tensor products other than FP64's. A card lowers its clock at the first of these that a kernel runs. */
+  slowsClock = false;
   /** Mbarriers and bulk copies: what a trace tells of their operands. */
   mbarrier: StaticInstruction['mbarrier'] = undefined;
   bulkCopy: StaticInstruction['bulkCopy'] = undefined;
@@ -120,10 +73,13 @@ export class Operation {
   /** FP32 arithmetic: operands that are constants, or come from the reuse cache. */
   unreadOperands = 0;
 
+  // What the chip had counted when it was last asked.
   /** Summed over its timed executions: lanes that took no part, and passes through the banks of L1. */
   idleLanes = 0;
   bankPasses = 0;
   /** The lines of global and local memory that they named. */
   lines = 0;
-  readonly stalls = emptyStallRow();
+  stalls = emptyStallRow();
+  /** Its executions that only warmed L2. */
+  warmed = 0;
 }

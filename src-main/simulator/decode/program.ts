@@ -1,19 +1,18 @@
 import { opcodeFamily } from '../../../src-shared/opcodes';
 import { matrixShapeOf } from '../../trace/arithmetic';
 import { REGISTERS, type KernelTrace, type StaticInstruction } from '../../trace/model';
+import { CODE_LINE_BYTES, CONSTANT_LINES, NO_LINE, Origin, Pipe } from '../codes';
 import type { Gpu } from '../config/parameters';
-import { bankDemandOf, readsIn } from '../core/register-ports';
 import { instructionEnergyOf } from '../power/instruction-energy';
+import { bankDemandOf, readsIn } from './banks';
 import { refuseWhatIsLacking } from './capabilities';
 import { LAST_PREDICATE, type Operands, operandsOf } from './operands';
-import { FROM_SHORT, NO_LINE, Operation, PIPES } from './operation';
+import { Operation } from './operation';
 import { timingOf } from './timing';
 
 const INSTRUCTION_BYTES = 16;
-export const CODE_LINE_BYTES = 128;
 /** Code beyond 32 MB shares lines with earlier code. */
 const CODE_LINE_BITS = 0x3ffff;
-export const CONSTANT_LINES = 1024;
 const CONSTANT_LINE_BYTES = 64;
 /** The driver puts the launch's dimensions in line 0, and the kernel's parameters from this line on. */
 const FIRST_PARAMETER_LINE = 8;
@@ -31,11 +30,8 @@ const NO_COUNTER = 7;
 export class Program {
   readonly operations: Operation[] = [];
   readonly patterns: number[][];
-  /** Tensor products other than FP64's. A card lowers its clock at the first of these that a kernel runs. */
-  readonly slowingProducts: Operation[] = [];
   /** A register has two scoreboard slots: when it can be read, and when it can be written. Slot 0 is none. */
   slotCount = 2;
-  codeLines = 0;
   private readonly slots = new Map<number, number>();
   /** The registers that the last decoded instruction leaves in the reuse cache. */
   private reusable: number[] = [];
@@ -68,13 +64,10 @@ export class Program {
       instructionEnergyOf(instruction.opcode, this.gpu),
     );
     const operands = operandsOf(instruction, this.trace.header.operandsComplete);
-    operation.isShared = operation.kind !== 'arithmetic' && operation.kind !== 'branch';
     operation.pc = instruction.pc | 0;
     operation.codeLine = (instruction.pc / CODE_LINE_BYTES) & CODE_LINE_BITS;
     operation.constantLine = this.constantLineOf(instruction);
-    if (operation.pipe === PIPES.tensor && matrixShapeOf(instruction.opcode).inputBits < 64)
-      this.slowingProducts.push(operation);
-    this.codeLines = Math.max(this.codeLines, operation.codeLine + 1);
+    operation.slowsClock = operation.pipe === Pipe.tensor && matrixShapeOf(instruction.opcode).inputBits < 64;
     if (this.gpu['registers.bankConflicts']) this.followBanks(operation, instruction.opcode, operands);
     if (instruction.control === undefined) this.followRegisters(operation, operands);
     else this.followControlBits(operation, instruction.control);
@@ -85,8 +78,9 @@ export class Program {
   private followBanks(operation: Operation, opcode: string, { reads, writes }: Operands): void {
     const previous = this.operations.at(-1);
     const follows = previous && previous.pc < operation.pc && operation.pc <= previous.pc + INSTRUCTION_BYTES;
-    const banked = operation.pipe === PIPES.tensor ? [] : reads;
-    const kept = follows && !operation.isShared ? this.reusable : [];
+    const banked = operation.pipe === Pipe.tensor ? [] : reads;
+    const staysInSubCore = operation.kind === 'arithmetic' || operation.kind === 'branch';
+    const kept = follows && staysInSubCore ? this.reusable : [];
     operation.bankDemand = bankDemandOf(banked);
     operation.bankDemandWithReuse = bankDemandOf(banked.filter((register) => !kept.includes(register)));
     if (operation.component === 'FP32')
@@ -94,7 +88,7 @@ export class Program {
         0,
         (opcode.startsWith('FFMA') ? 3 : 2) - readsIn(operation.bankDemandWithReuse),
       );
-    this.reusable = operation.isShared ? [] : banked.filter((register) => !writes.includes(register));
+    this.reusable = staysInSubCore ? banked.filter((register) => !writes.includes(register)) : [];
   }
 
   private followRegisters(operation: Operation, { reads, writes, guard }: Operands): void {
@@ -107,7 +101,7 @@ export class Program {
     operation.awaits = [...new Set([...sources.map(readable), ...overwritten.map(writable)])];
     if (guard !== undefined) operation.guard = readable(guard);
     if (isProduct) return;
-    const isLate = operation.origin >= FROM_SHORT;
+    const isLate = operation.origin >= Origin.short;
     operation.results = isLate ? [...writes.map(readable), ...overwritten.map(writable)] : writes.map(readable);
     if (operation.access) operation.holds = reads.filter((register) => register < REGISTERS.ZERO).map(writable);
   }
@@ -121,7 +115,7 @@ export class Program {
     operation.results = counter((control >> 5) & 7);
     operation.holds = counter((control >> 8) & 7);
     operation.awaits = [0, 1, 2, 3, 4, 5].filter((number) => (control >> (11 + number)) & 1).flatMap(counter);
-    if (operation.results.length > 0) operation.origin = Math.max(operation.origin, FROM_SHORT);
+    if (operation.results.length > 0) operation.origin = Math.max(operation.origin, Origin.short);
   }
 
   private slotOf(register: number): number {

@@ -1,8 +1,9 @@
 /** How long the tensor cores take over a product. */
 import { matrixMultiplyAdds, matrixShapeOf } from '../../trace/arithmetic';
 import type { StaticInstruction } from '../../trace/model';
+import { Pipe } from '../codes';
 import type { Gpu } from '../config/parameters';
-import { type Operation, PIPES } from './operation';
+import type { Operation } from './operation';
 
 export type ProductType = 'fp16' | 'bf16' | 'tf32' | 'fp64' | 'fp8' | 'fp4' | 'int8' | 'int4' | 'binary';
 
@@ -43,12 +44,12 @@ function warpShareOf(gpu: Gpu, opcode: string): number {
 
 export function warpProduct(gpu: Gpu, opcode: string): Partial<Operation> {
   const { 'tensor.latency': fullLatency, 'tensor.fixedLatencyShare': fixed } = gpu;
-  if (gpu['tensor.interval'] > 0) return { pipe: PIPES.tensor, interval: gpu['tensor.interval'], latency: fullLatency };
+  if (gpu['tensor.interval'] > 0) return { pipe: Pipe.tensor, interval: gpu['tensor.interval'], latency: fullLatency };
   const cycles = productCycles(gpu, opcode);
   const interval = Math.max(1, Math.round(cycles / warpShareOf(gpu, opcode)));
   const work = Math.min(1, cycles / productCycles(gpu, REFERENCE_PRODUCT));
   const latency = Math.round(fullLatency * (fixed + (1 - fixed) * work));
-  return { pipe: PIPES.tensor, interval, latency: Math.max(latency, interval + 2) };
+  return { pipe: Pipe.tensor, interval, latency: Math.max(latency, interval + 2) };
 }
 
 /** B comes from shared memory, and so does A unless registers are named for it. Each warp reads a quarter. */

@@ -2,9 +2,9 @@
 import { mnemonicOf, opcodeFamily } from '../../../src-shared/opcodes';
 import { memoryAccessOf } from '../../trace/memory-access';
 import { REGISTERS, type StaticInstruction } from '../../trace/model';
+import { Origin, Pipe, Stall } from '../codes';
 import type { Gpu } from '../config/parameters';
-import { LG_THROTTLE, MIO_THROTTLE, TEX_THROTTLE } from '../statistics/stall-table';
-import { FROM_FMA, FROM_LONG, FROM_SHORT, type Operation, type OperationKind, PIPES } from './operation';
+import type { Operation, OperationKind } from './operation';
 import { productCycles, warpgroupPasses, warpProduct } from './tensor';
 
 type Timing = Partial<Operation>;
@@ -12,22 +12,21 @@ type Timing = Partial<Operation>;
 /** Hardware has 16 barriers. Those that a trace names only by their size, and the cluster's, are numbered above. */
 const SIZED_BARRIERS = 16;
 const CLUSTER_BARRIER = SIZED_BARRIERS + 65;
-export const BARRIER_COUNT = CLUSTER_BARRIER + 1;
 
 const MAX_SLEEP_NS = 1_000_000;
 
 function unit(gpu: Gpu, name: 'fp32' | 'integer' | 'fp16' | 'fp64' | 'special'): Timing {
-  return { pipe: PIPES[name], latency: gpu[`${name}.latency`], interval: gpu[`${name}.interval`] };
+  return { pipe: Pipe[name], latency: gpu[`${name}.latency`], interval: gpu[`${name}.interval`] };
 }
 
 /** IMAD runs on FP32 lanes: on all of them where there are 16 a sub-core, and on half where there are 32. */
 function multiply(gpu: Gpu, opcode: string): Timing {
   const passes = /\.(WIDE|HI)/.test(opcode) ? 2 : 1;
   return {
-    pipe: gpu['fp32.interval'] > 1 ? PIPES.fp32 : PIPES.multiply,
+    pipe: gpu['fp32.interval'] > 1 ? Pipe.fp32 : Pipe.multiply,
     latency: gpu['integer.latency'] + passes - 1,
     interval: gpu['integer.interval'] * passes,
-    origin: FROM_FMA,
+    origin: Origin.fma,
   };
 }
 
@@ -39,7 +38,7 @@ function warpgroupProduct(gpu: Gpu, instruction: StaticInstruction): Timing {
   const cycles = gpu['tensor.interval'] || Math.max(1, Math.round(Math.max(productCycles(gpu, opcode), feedingCycles)));
   return {
     kind: 'warpgroupProduct',
-    pipe: PIPES.tensor,
+    pipe: Pipe.tensor,
     interval: Math.min(cycles, gpu['tensor.warpgroupInterval']),
     productCycles: cycles,
     latency: gpu['tensor.warpgroupLatency'],
@@ -52,10 +51,10 @@ function inSharedQueue(gpu: Gpu, kind: OperationKind): Timing {
   const latency = gpu['shared.latency'];
   return {
     kind,
-    pipe: PIPES.shared,
+    pipe: Pipe.shared,
     interval: gpu['lsu.sharedIssueInterval'],
-    throttle: MIO_THROTTLE,
-    origin: FROM_SHORT,
+    throttle: Stall.mioThrottle,
+    origin: Origin.short,
     latency,
   };
 }
@@ -64,10 +63,10 @@ function inGlobalQueue(gpu: Gpu, kind: OperationKind): Timing {
   const latency = gpu['l1.latency'];
   return {
     kind,
-    pipe: PIPES.global,
+    pipe: Pipe.global,
     interval: gpu['lsu.globalIssueInterval'],
-    throttle: LG_THROTTLE,
-    origin: FROM_LONG,
+    throttle: Stall.lgThrottle,
+    origin: Origin.long,
     latency,
   };
 }
@@ -109,7 +108,14 @@ function mbarrier(gpu: Gpu, { opcode, mbarrier }: StaticInstruction): Timing {
 /** Constants and a block's indices come from one unit for the whole SM. */
 function inConstantQueue(gpu: Gpu, latency: number): Timing {
   const interval = gpu['constant.interval'];
-  return { kind: 'constantLoad', pipe: PIPES.constant, interval, throttle: MIO_THROTTLE, latency, origin: FROM_SHORT };
+  return {
+    kind: 'constantLoad',
+    pipe: Pipe.constant,
+    interval,
+    throttle: Stall.mioThrottle,
+    latency,
+    origin: Origin.short,
+  };
 }
 
 /** A thread's indices come through the banks of shared memory. A trace without text does not say which is read. */
@@ -131,13 +137,13 @@ export function timingOf(instruction: StaticInstruction, gpu: Gpu): Timing {
   const family = opcodeFamily(opcode);
   const branch: Timing = {
     kind: 'branch',
-    pipe: PIPES.branch,
+    pipe: Pipe.branch,
     interval: gpu['branch.interval'],
     gap: gpu['branch.latency'],
   };
   switch (family) {
     case 'fp32':
-      return { ...unit(gpu, 'fp32'), origin: FROM_FMA };
+      return { ...unit(gpu, 'fp32'), origin: Origin.fma };
     case 'fp32Compare':
     case 'integer':
     case 'pack':
@@ -153,14 +159,14 @@ export function timingOf(instruction: StaticInstruction, gpu: Gpu): Timing {
     case 'bitCount': {
       const slowest = opcode.includes('F64') ? Math.max(gpu['special.interval'], gpu['fp64.interval']) : 0;
       const latency = gpu['special.latency'] + (slowest ? gpu['special.doubleLatency'] : 0);
-      return { ...unit(gpu, 'special'), latency, ...(slowest > 0 && { interval: slowest }), origin: FROM_SHORT };
+      return { ...unit(gpu, 'special'), latency, ...(slowest > 0 && { interval: slowest }), origin: Origin.short };
     }
     case 'readSpecial':
       return readSpecial(gpu, instruction);
     case 'constantLoad':
       return inConstantQueue(gpu, gpu['constant.latency']);
     case 'uniform':
-      return { pipe: PIPES.uniform, interval: gpu['uniform.interval'], latency: gpu['integer.latency'] };
+      return { pipe: Pipe.uniform, interval: gpu['uniform.interval'], latency: gpu['integer.latency'] };
     case 'uniformConstant':
       return { latency: gpu['integer.latency'] };
     case 'tensor':
@@ -196,7 +202,7 @@ export function timingOf(instruction: StaticInstruction, gpu: Gpu): Timing {
         ...inGlobalQueue(gpu, 'texture'),
         // Executed PTX gives the address of one texel a lane. A recorded trace gives none, and is timed as hits.
         access: memoryAccessOf(opcode.startsWith('SUST') ? 'STG' : 'LDG'),
-        throttle: TEX_THROTTLE,
+        throttle: Stall.texThrottle,
         latency: gpu['l1.latency'] + gpu['l1.textureLatency'],
       };
     case 'bulkCopy':

@@ -9,7 +9,8 @@ import type { Plugin, PolicyKind } from '../../../src-shared/plugin';
 import { mapOf, refusalOf } from '../../io/schema';
 import { listParameters, PARAMETERS } from '../config/parameters';
 import { readSmallText } from '../config/small-text';
-import { BUILT_IN, POLICY_KEYS } from '../policies/policies';
+import { BUILT_IN } from '../policies/built-in';
+import { POLICY_KEYS } from '../policies/policies';
 import { blame, guarded } from './guards';
 import { type LoadedPlugin, schemaWith } from './schema';
 
@@ -67,11 +68,10 @@ export async function loadPlugins(files: string[]): Promise<LoadedPlugin[]> {
   const plugins: LoadedPlugin[] = [];
   for (const file of new Set(files.map((path) => resolve(path)))) {
     const loaded = await load(file);
-    const others = [BUILT_IN, ...plugins];
     const isTaken = (kind: PolicyKind, name: string): boolean =>
-      name === 'none' || others.some((other) => Object.hasOwn(other[kind] ?? {}, name));
+      ['none', ...BUILT_IN[kind]].includes(name) || plugins.some((other) => Object.hasOwn(other[kind] ?? {}, name));
     const taken = KINDS.flatMap((kind) => Object.keys(loaded[kind] ?? {}).filter((name) => isTaken(kind, name)));
-    if (others.some(({ name }) => name === loaded.name)) taken.push(loaded.name);
+    if (plugins.some(({ name }) => name === loaded.name)) taken.push(loaded.name);
     if (taken.length > 0) throw new InputError(`the name ${taken[0]} is taken; give this one another`, { file });
     plugins.push(loaded);
   }

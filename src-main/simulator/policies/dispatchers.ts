@@ -1,4 +1,5 @@
 import type { PolicyMakers, WaitingBlock } from '../../../src-shared/plugin';
+import type { BUILT_IN } from './built-in';
 
 /** Breadth first, onto the emptiest SM. A grid too small to fill the GPU is spread over all clusters. */
 function spread({ number, blockCount, candidates, residentBlocks }: WaitingBlock): number {
@@ -16,4 +17,4 @@ export const DISPATCHERS = {
   spread: () => ({ pick: spread }),
   /** Fills one SM before it begins on the next, so that neighbouring blocks share an L1. */
   packed: () => ({ pick: ({ candidates }) => candidates[0] }),
-} satisfies Record<string, PolicyMakers['dispatchers']>;
+} satisfies Record<(typeof BUILT_IN.dispatchers)[number], PolicyMakers['dispatchers']>;

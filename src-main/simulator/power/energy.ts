@@ -2,9 +2,9 @@
 import { sum } from '../../../src-shared/collections';
 import type { Timeline } from '../../../src-shared/kernel';
 import { SECTOR_BYTES } from '../../trace/coalescer';
+import { Pipe, Stall } from '../codes';
 import type { Gpu } from '../config/parameters';
-import { type Operation, PIPES } from '../decode/operation';
-import { SELECTED } from '../statistics/stall-table';
+import type { Operation } from '../decode/operation';
 import type { TrafficCounts } from '../statistics/traffic';
 import { type Component, COMPONENTS } from './instruction-energy';
 
@@ -22,10 +22,10 @@ export const hasEnergies = (gpu: Gpu): boolean => gpu['power.idleW'] > 0;
 /** What was seen of an instruction where it was timed is taken to hold for all its executions. */
 function addInstruction(energies: Energies, operation: Operation, executions: number, gpu: Gpu): void {
   const { stalls, idleLanes, bankPasses, component, energyPj, access, kind, passes } = operation;
-  const timed = stalls[SELECTED];
+  const timed = stalls[Stall.selected];
   const lanes = timed > 0 ? 1 - idleLanes / (32 * timed) : 1;
   energies['Instruction issue'] += executions * gpu['power.issuePj'];
-  const savedPj = operation.pipe === PIPES.fp32 ? operation.unreadOperands * gpu['power.registerPj'] : 0;
+  const savedPj = operation.pipe === Pipe.fp32 ? operation.unreadOperands * gpu['power.registerPj'] : 0;
   energies[component] += executions * lanes * Math.max(0, energyPj - savedPj);
   if (kind === 'warpgroupProduct')
     energies['L1 and shared memory'] += executions * passes * (gpu['power.passPj'] + gpu['power.sharedPj']);

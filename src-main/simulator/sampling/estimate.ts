@@ -5,9 +5,10 @@
  */
 import { sum } from '../../../src-shared/collections';
 import type { Sampling } from '../../../src-shared/run';
+import { Stall } from '../codes';
 import type { Operation } from '../decode/operation';
-import type { Insertion } from '../statistics/activity';
-import { emptyStallRow, SELECTED, type StallRow } from '../statistics/stall-table';
+import type { Insertion } from '../statistics/timeline';
+import { emptyStallRow, type StallRow } from '../statistics/stall-table';
 import { TRAFFIC_COUNTERS, TRAFFIC_KEYS, type TrafficCounts } from '../statistics/traffic';
 import { SECTOR_BYTES } from '../../trace/coalescer';
 import { linesOf, sourcesOf, weightsOf } from './weights';
@@ -82,12 +83,12 @@ function stallsOf(window: Window, whole: Window, executions: Float64Array, warpC
   const meanRow = emptyStallRow().map((_, reason) => sum(window.stalls, (row) => row[reason]));
   const rows = sourcesOf(window, whole, executions).map((source, index) => {
     const row = source?.stalls[index] ?? meanRow;
-    return executions[index] > 0 ? row.map((cycles) => (cycles * executions[index]) / row[SELECTED]) : undefined;
+    return executions[index] > 0 ? row.map((cycles) => (cycles * executions[index]) / row[Stall.selected]) : undefined;
   });
   const issued = sum(executions, Number);
   const factor = Math.max(0, warpCycles - issued) / Math.max(1, sum(rows, warpCyclesOf) - issued);
   return rows.map((row, index) =>
-    row?.map((cycles, reason) => (reason === SELECTED ? executions[index] : cycles * factor)),
+    row?.map((cycles, reason: Stall) => (reason === Stall.selected ? executions[index] : cycles * factor)),
   );
 }
 

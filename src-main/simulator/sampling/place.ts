@@ -1,6 +1,6 @@
-import { popcount } from '../../trace/layout';
-import type { Block } from '../core/block';
+import { popcount } from '../../trace/bits';
 import type { BlockFeed } from '../supply/block-feed';
+import type { ResidentBlock } from '../tenancy';
 import type { SampledLaunch } from './sampled-launch';
 import type { Window } from './window';
 
@@ -26,7 +26,7 @@ export class Place {
 
   constructor(
     readonly owner: Measured,
-    private readonly block: Block,
+    private readonly block: ResidentBlock,
   ) {
     const { supply } = owner.sampled.launch;
     this.isEmpty = this.feed.source.ended && supply.taken >= supply.blockCount;
@@ -51,7 +51,7 @@ export class Place {
     let total = 0;
     for (let feed; total < due && (feed = this.runningFeed());) {
       const each = Math.max(LEAST_TURN_INSTRUCTIONS, Math.ceil((due - total) / popcount(feed.source.liveWarps)));
-      const ran = feed.passOver(each, warms ? warmer.of(feed.number, this.block.tenancy.sm.id) : undefined);
+      const ran = feed.passOver(each, warms ? warmer.of(feed.number, this.block.tenancy.sm) : undefined);
       if (feed.source.ended) launch.supply.lengths.note(feed.instructions);
       else if (ran === 0) break;
       total += ran;

@@ -1,6 +1,6 @@
 /** How fast the blocks on each SM run, as a window shows it. */
 import { entryOf, sum } from '../../../src-shared/collections';
-import type { Tenancy } from '../core/tenancy';
+import type { Tenancy } from '../tenancy';
 import type { LaunchRun } from '../launch-run';
 import type { Window } from './window';
 
@@ -27,11 +27,11 @@ function sharesByAge(alike: Tenancy[], window: Window): number[] {
 export function ratesOf(launch: LaunchRun, window: Window): Map<Tenancy, Rates> {
   const byLoad = new Map<string, Tenancy[]>();
   for (const tenancy of launch.tenancies.values()) {
-    const all = sum(tenancy.sm.tenancies, ({ blocks }) => blocks.length);
+    const all = tenancy.blocksOnSm;
     if (tenancy.blocks.length > 0) entryOf(byLoad, `${tenancy.blocks.length} of ${all}`, () => []).push(tenancy);
   }
   const entries = [...byLoad.values()].flatMap((alike) => {
-    const perSm = sum(alike, ({ sm }) => window.instructionsBySm.get(sm.id)) / alike.length / window.cycles;
+    const perSm = sum(alike, ({ sm }) => window.instructionsBySm.get(sm)) / alike.length / window.cycles;
     const rates = sharesByAge(alike, window).map((share) => share * perSm);
     return alike.map((tenancy): [Tenancy, Rates] => [tenancy, rates]);
   });

@@ -1,6 +1,6 @@
-import type { Chip } from '../core/sm';
+import type { Gpu } from '../config/parameters';
 import type { LaunchRun } from '../launch-run';
-import { ticksOf } from '../memory/calendar';
+import { TICKS_PER_CYCLE } from '../time';
 import { type Code, type Estimate, estimate, type SkippedStretch } from './estimate';
 import { Warmer } from './warmer';
 import { type Window, windowBetween, windowSinceStart } from './window';
@@ -14,19 +14,17 @@ export class SampledLaunch {
 
   constructor(
     readonly launch: LaunchRun,
-    private readonly chip: Chip,
-  ) {
-    launch.supply.countsInstructions = true;
-  }
+    private readonly gpu: Gpu,
+  ) {}
 
   private get code(): Code {
-    const { gpu } = this.chip;
+    const { gpu } = this;
     const { operations } = this.launch.program;
-    return { operations, subCores: gpu['sm.subCores'], l2TicksPerCycle: ticksOf(gpu['l2.slices']) };
+    return { operations, subCores: gpu['sm.subCores'], l2TicksPerCycle: TICKS_PER_CYCLE * gpu['l2.slices'] };
   }
 
   get warmer(): Warmer {
-    return (this.ownWarmer ??= new Warmer(this.launch, this.chip));
+    return (this.ownWarmer ??= new Warmer(this.launch, this.gpu));
   }
 
   /** Warp instructions in the window so far. */
@@ -63,18 +61,18 @@ export class SampledLaunch {
 
   /** Notes all that was run untimed since the last call, and returns a first estimate of its cycles. */
   noteStretch(atCycle: number, before: Window, residentBlocks: number): number {
-    const { launch, warmer, untimedBefore, stretches } = this;
-    launch.program.update();
+    const { launch, untimedBefore, stretches } = this;
+    const whole = windowSinceStart(launch);
     const untimed = launch.supply.source
       .skipped()
-      .executions.map((count, index) => count + (warmer.executions[index] ?? 0));
+      .executions.map((count, index) => count + launch.program.operations[index].warmed);
     const executions = untimed.map((count, index) => count - (untimedBefore[index] ?? 0));
     this.untimedBefore = untimed;
     if (executions.every((count) => count === 0)) return 0;
     const smCount = [...launch.tenancies.values()].filter(({ blocks }) => blocks.length > 0).length;
     const stretch = { atCycle, executions, residentBlocks, smCount, before, followsOpening: stretches.length === 0 };
     stretches.push(stretch);
-    return estimate(stretch, windowSinceStart(launch), this.code).cycles;
+    return estimate(stretch, whole, this.code).cycles;
   }
 
   /** By all that has been timed up to now. */

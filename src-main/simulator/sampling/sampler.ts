@@ -52,7 +52,7 @@ export class Sampler {
   launchAdmitted(launch: LaunchRun): void {
     if (this.launches.size === 0) this.skippedCycles = 0;
     launch.supply.limitQueues((QUEUED_INSTRUCTIONS * this.fullBudget.window) / DEFAULT_BUDGET.window);
-    this.launches.set(launch, new SampledLaunch(launch, this.model));
+    this.launches.set(launch, new SampledLaunch(launch, this.model.gpu));
     this.startOver();
   }
 
@@ -67,7 +67,7 @@ export class Sampler {
     this.endedWork += launch.work + WORK_PER_LAUNCH;
     if (this.endedWork >= this.fullBudget.run) this.budget = scaledBudget(this.fullBudget, THRIFT);
     this.startOver();
-    return withWriteBacks(estimates, launch.traffic, heldBytes);
+    return estimates.length > 0 ? withWriteBacks(estimates, launch.onChip.readCounts(), heldBytes) : [];
   }
 
   /** No more than `mostCycles` may be skipped, as another command is then due. */

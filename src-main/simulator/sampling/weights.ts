@@ -4,21 +4,13 @@
  * The nearer the schedulers, a pipe or memory are to saturation, the less any wait matters and the more the use of that unit.
  */
 import { maxBy, sum } from '../../../src-shared/collections';
-import { type Operation, PIPES } from '../decode/operation';
-import {
-  DISPATCH,
-  DRAIN,
-  LG_THROTTLE,
-  LONG_SCOREBOARD,
-  MATH_THROTTLE,
-  NOT_SELECTED,
-  SELECTED,
-  type StallRow,
-} from '../statistics/stall-table';
+import { Pipe, PIPE_COUNT, Stall } from '../codes';
+import type { Operation } from '../decode/operation';
+import type { StallRow } from '../statistics/stall-table';
 import { executionsIn, warpCyclesOf, type Window } from './window';
 
-const FOR_MEMORY = [LONG_SCOREBOARD, LG_THROTTLE, DRAIN];
-const FOR_ISSUE = [NOT_SELECTED, MATH_THROTTLE, DISPATCH];
+const FOR_MEMORY = [Stall.longScoreboard, Stall.lgThrottle, Stall.drain];
+const FOR_ISSUE = [Stall.notSelected, Stall.mathPipeThrottle, Stall.dispatchStall];
 /** Waits that began before a window can make a rare instruction look dear, so none counts for more than so many others. */
 const MOST_WEIGHT = 25;
 /** A window's own cost of an instruction counts where it ran this share of what the stretch's mix would give it. */
@@ -28,7 +20,7 @@ const waitsIn = (row: StallRow, reasons: number[]): number => sum(reasons, (reas
 
 /** The lines that one execution touches, on average over all that were timed. */
 export function linesOf({ lines, stalls }: Operation): number {
-  return Math.max(1, lines / Math.max(1, stalls[SELECTED]));
+  return Math.max(1, lines / Math.max(1, stalls[Stall.selected]));
 }
 
 /** For each instruction, which window tells of it: the one at hand, the whole launch where that hardly ran it, or none. */
@@ -42,7 +34,9 @@ export function sourcesOf(window: Window, whole: Window, executions: Float64Arra
 /** The schedulers and each pipe: the share of its cycles that were taken, and what each instruction takes. */
 function unitsOf(window: Window, operations: Operation[], subCores: number): { load: number; use: number[] }[] {
   const cycles = window.cycles * subCores * sum(window.instructionsBySm.values(), (count) => Number(count > 0));
-  const pipes = Object.values(PIPES).map((pipe) => operations.map((each) => (each.pipe === pipe ? each.interval : 0)));
+  const pipes = Array.from({ length: PIPE_COUNT }, (_, pipe: Pipe) =>
+    operations.map((each) => (each.pipe === pipe ? each.interval : 0)),
+  );
   return [operations.map(() => 1), ...pipes].map((use) => ({
     use,
     load: Math.min(1, sum(use.keys(), (index) => use[index] * executionsIn(window, index)) / cycles),
@@ -66,9 +60,9 @@ export function weightsOf(
   const mostOwn = (MOST_WEIGHT * window.warpCycles) / window.instructions;
   const ownEach = operations.map((_, index) => {
     const row = sources[index]?.stalls[index];
-    return row ? Math.min(mostOwn, ownWaits(row) / row[SELECTED]) : own / window.instructions;
+    return row ? Math.min(mostOwn, ownWaits(row) / row[Stall.selected]) : own / window.instructions;
   });
-  const lines = operations.map((operation) => (operation.pipe === PIPES.global ? linesOf(operation) : 0));
+  const lines = operations.map((operation) => (operation.pipe === Pipe.global ? linesOf(operation) : 0));
   // A warp that is starved or throttled is charged only when it next issues, so these two share all that is left.
   const issue = sum(window.stalls, (row) => waitsIn(row, FOR_ISSUE));
   const factor = Math.max(0, window.warpCycles - own) / Math.max(1, memory + issue);
@@ -89,7 +83,8 @@ export function weightsOf(
     if (!source || source === window || use === memoryUnit.use) return share + byWaits[index];
     // It belongs to another phase, such as an epilogue, in which the window's busiest unit may well stand idle.
     const row = source.stalls[index];
-    const waits = Math.min(mostOwn, (warpCyclesOf(row) - waitsIn(row, FOR_ISSUE)) / row[SELECTED]) + forIssue[index];
+    const waits =
+      Math.min(mostOwn, (warpCyclesOf(row) - waitsIn(row, FOR_ISSUE)) / row[Stall.selected]) + forIssue[index];
     return byWaits[index] + Math.max(share, (load * waits) / window.warpCycles);
   });
 }

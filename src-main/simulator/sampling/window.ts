@@ -1,10 +1,10 @@
 /** A window is a stretch of a launch that is timed in detail, and from which the cost of skipped work is learnt. */
 import { sum } from '../../../src-shared/collections';
-import { countRecords } from '../../trace/record-cursor';
-import type { Block } from '../core/block';
+import { Stall } from '../codes';
 import type { LaunchRun } from '../launch-run';
-import { SELECTED, type StallRow } from '../statistics/stall-table';
+import type { StallRow } from '../statistics/stall-table';
 import { TRAFFIC_KEYS, type TrafficCounts } from '../statistics/traffic';
+import type { ResidentBlock } from '../tenancy';
 
 export interface Window {
   cycles: number;
@@ -19,29 +19,25 @@ export interface Window {
   traffic: TrafficCounts;
   instructionsBySm: Map<number, number>;
   /** Of the blocks that are resident at its end. */
-  instructionsByBlock: Map<Block, number>;
-}
-
-/** The warp instructions of it that have been timed. */
-function progressOf({ feed, warps }: Block): number {
-  return feed.delivered - sum(warps, ({ words, position, end }) => countRecords(words, position, end));
+  instructionsByBlock: Map<ResidentBlock, number>;
 }
 
 /** All of a launch so far. */
 export function windowSinceStart(launch: LaunchRun): Window {
   const blocks = [...launch.tenancies.values()].flatMap((tenancy) => tenancy.blocks);
   const now = launch.startCycle + launch.timedCycles;
+  const traffic = launch.onChip.readCounts();
   return {
     cycles: launch.timedCycles,
     blockCycles: launch.blockCycles,
-    warpCycles: launch.warpCycles + sum(blocks, ({ warpCycles, liveWarps }) => warpCycles + liveWarps * now),
+    warpCycles: launch.warpCycles + sum(blocks, (block) => block.warpCyclesUntil(now)),
     endedBlocks: launch.endedBlocks,
     instructions: launch.issued,
     work: launch.work,
-    stalls: launch.program.operations.map(({ stalls }) => [...stalls]),
-    traffic: Object.fromEntries(TRAFFIC_KEYS.map((key) => [key, launch.traffic[key]])) as TrafficCounts,
+    stalls: launch.program.operations.map(({ stalls }) => stalls),
+    traffic,
     instructionsBySm: new Map([...launch.tenancies].map(([sm, { issued }]) => [sm, issued])),
-    instructionsByBlock: new Map(blocks.map((block) => [block, progressOf(block)])),
+    instructionsByBlock: new Map(blocks.map((block) => [block, block.timedInstructions])),
   };
 }
 
@@ -68,6 +64,6 @@ function combine(a: Window, b: Window, sign: number): Window {
 export const windowBetween = (start: Window, end: Window): Window => combine(end, start, -1);
 export const joined = (a: Window, b: Window): Window => combine(a, b, 1);
 
-export const executionsIn = ({ stalls }: Window, index: number): number => stalls[index]?.[SELECTED] ?? 0;
+export const executionsIn = ({ stalls }: Window, index: number): number => stalls[index]?.[Stall.selected] ?? 0;
 export const warpCyclesOf = (row: StallRow = []): number => sum(row, (cycles) => cycles);
 export const residentBlocksIn = ({ blockCycles, cycles }: Window): number => blockCycles / cycles;

@@ -2,10 +2,10 @@
 import { sum } from '../../../src-shared/collections';
 import type { Metrics } from '../../../src-shared/metrics';
 import { SECTOR_BYTES } from '../../trace/coalescer';
+import { Pipe, PIPE_COUNT, Stall } from '../codes';
 import type { Gpu } from '../config/parameters';
-import { type Operation, PIPE_COUNT, PIPES } from '../decode/operation';
-import { ticksOf } from '../memory/calendar';
-import { SELECTED } from './stall-table';
+import type { Operation } from '../decode/operation';
+import { TICKS_PER_CYCLE } from '../time';
 import type { TrafficCounts } from './traffic';
 
 export interface LaunchWork {
@@ -23,13 +23,13 @@ export interface LaunchWork {
 function subCoreCycles({ operations, executions }: LaunchWork): number {
   const byPipe = new Array<number>(PIPE_COUNT).fill(0);
   operations.forEach(({ pipe, interval }, at) => (byPipe[pipe] += executions[at] * interval));
-  byPipe[PIPES.none] = sum(executions, Number);
+  byPipe[Pipe.none] = sum(executions, Number);
   return Math.max(...byPipe);
 }
 
 function passesEach({ pipe, kind, passes, bankPasses, stalls }: Operation): number {
-  if (pipe !== PIPES.shared && pipe !== PIPES.global && kind !== 'warpgroupProduct') return 0;
-  return Math.max(passes, bankPasses / (stalls[SELECTED] || 1));
+  if (pipe !== Pipe.shared && pipe !== Pipe.global && kind !== 'warpgroupProduct') return 0;
+  return Math.max(passes, bankPasses / (stalls[Stall.selected] || 1));
 }
 
 /** Of the banks, or of the port in either direction, summed over the SMs. */
@@ -44,7 +44,7 @@ function l1Cycles({ operations, executions, traffic }: LaunchWork, gpu: Gpu): nu
 export function throughputsOf(work: LaunchWork, gpu: Gpu): Metrics {
   const { traffic, cycles, durationNs, activeSmCycles } = work;
   const share = (busy: number, capacity: number): number => (capacity > 0 ? Math.min(1, busy / capacity) : 0);
-  const ofSlices = (ticks: number): number => share(ticks, ticksOf(1) * cycles * gpu['l2.slices']);
+  const ofSlices = (ticks: number): number => share(ticks, TICKS_PER_CYCLE * cycles * gpu['l2.slices']);
   const dramBytesPerNs = (gpu['dram.channels'] * gpu['dram.bytesPerClock'] * gpu['clocks.dramMhz']) / 1000;
   return {
     smThroughput: share(subCoreCycles(work), cycles * gpu['sm.count'] * gpu['sm.subCores']),

@@ -1,5 +1,3 @@
-import { Activity } from './activity';
-
 /** What a launch counts in the memory system. Where work is not timed, each grows with the instructions named here. */
 export const TRAFFIC_COUNTERS = {
   /** Lines that L1 was asked for or passed on. */
@@ -28,25 +26,3 @@ export const TRAFFIC_COUNTERS = {
 export type TrafficCounts = Record<keyof typeof TRAFFIC_COUNTERS, number>;
 
 export const TRAFFIC_KEYS = Object.keys(TRAFFIC_COUNTERS) as (keyof TrafficCounts)[];
-
-/** One launch's use of the memory system. */
-export class Traffic implements TrafficCounts {
-  lines = 0;
-  l1SectorHits = 0;
-  l2Requests = 0;
-  deliveredSectors = 0;
-  l2ReadSectors = 0;
-  l2ReadSectorMisses = 0;
-  l2WriteSectors = 0;
-  l2RequestTicks = 0;
-  l2ReadTicks = 0;
-  l2WriteTicks = 0;
-  dirtiedSectors = 0;
-  dramBytesRead = 0;
-  dramBytesWritten = 0;
-  dramRows = 0;
-  /** When its last write landed. */
-  lastWriteAt = 0;
-
-  constructor(readonly activity = new Activity(0, 0)) {}
-}

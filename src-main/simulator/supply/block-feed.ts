@@ -1,21 +1,15 @@
 import type { RecordSink, SourceBlock } from '../../trace/block-source';
-import { countRecords } from '../../trace/record-cursor';
-import { WordBuffer } from '../../trace/word-buffer';
+import type { Block } from '../chip/core/block';
+import type { ChipLaunch } from '../link/chip-launch';
+import type { Handle } from '../link/chip-link';
 
-const FIRST_QUEUE_WORDS = 64;
-
-/** Queues that warps have read to their end, for any feed to fill again. */
-const spareQueues: WordBuffer[] = [];
-
-export function recycle(queue: WordBuffer): void {
-  queue.length = 0;
-  spareQueues.push(queue);
-}
+/** Is shown records that will not be timed, and returns how many they are. */
+export type Observer = (...stretch: Parameters<RecordSink['take']>) => number;
 
 /** What the feeds of a launch have in common. */
 export interface FeedSettings {
   readonly stretchInstructions: number;
-  readonly countsInstructions: boolean;
+  readonly onChip: ChipLaunch;
   passedOver: number;
 }
 
@@ -23,16 +17,11 @@ export interface FeedSettings {
 export class BlockFeed implements RecordSink {
   /** Set by the supply, as the source needs this sink before it gives the block. */
   source!: SourceBlock;
-  /** Warp instructions that the source has run, where the supply counts them. */
+  /** Warp instructions that the source has run. */
   instructions = 0;
-  /** Those of them that its warps have been given. */
-  delivered = 0;
-  /** Whether some of its records have been passed over. */
-  hasGap = false;
-  private readonly queues: (WordBuffer | undefined)[] = [];
-  private readonly queuedCounts: number[] = [];
-  private queuedWarps = 0;
-  private diversion: RecordSink | undefined = undefined;
+  private hasGap = false;
+  private made: Handle<Block> | undefined = undefined;
+  private observer: Observer | undefined = undefined;
 
   constructor(
     private readonly supply: FeedSettings,
@@ -40,19 +29,29 @@ export class BlockFeed implements RecordSink {
     readonly number: number,
   ) {}
 
+  /** The chip's block, which has the queues. One that is passed over whole never needs it. */
+  get block(): Handle<Block> {
+    if (this.made !== undefined) return this.made;
+    const { calls, launch } = this.supply.onChip;
+    this.made = calls.newBlock(launch, this.number);
+    if (this.hasGap) calls.noteGap(this.made);
+    return this.made;
+  }
+
   /** Whether nothing of it is left to time. */
   get isSpent(): boolean {
     return this.source.ended && this.queuedWarps === 0;
   }
 
+  private get queuedWarps(): number {
+    return this.made === undefined ? 0 : this.supply.onChip.calls.queuedWarps(this.made);
+  }
+
   take(warp: number, words: Int32Array, from: number, to: number): void {
     if (from === to) return;
-    const count = this.supply.countsInstructions ? countRecords(words, from, to) : 0;
-    this.instructions += count;
-    if (this.diversion) return this.diversion.take(warp, words, from, to);
-    (this.queues[warp] ??= spareQueues.pop() ?? new WordBuffer(FIRST_QUEUE_WORDS)).append(words, from, to - from);
-    this.queuedWarps |= 1 << warp;
-    this.queuedCounts[warp] = (this.queuedCounts[warp] ?? 0) + count;
+    this.instructions += this.observer
+      ? this.observer(warp, words, from, to)
+      : this.supply.onChip.queue(this.block, warp, words, from, to);
   }
 
   /** Gets the first records, and returns a bit for each warp that has any to come. */
@@ -61,29 +60,24 @@ export class BlockFeed implements RecordSink {
     return this.queuedWarps | this.source.liveWarps;
   }
 
-  /** A warp's next records, which it recycles once it has read them. Absent at its end. */
-  nextStretch(warp: number): WordBuffer | undefined {
-    const { queues, source } = this;
-    while (!queues[warp] && (source.liveWarps >>> warp) & 1) source.record(this.supply.stretchInstructions, warp);
-    const queue = queues[warp];
-    queues[warp] = undefined;
-    this.delivered += this.queuedCounts[warp] ?? 0;
-    this.queuedCounts[warp] = 0;
-    this.queuedWarps &= ~(1 << warp);
-    return queue;
+  /** Gets more records for a warp that has read all of its own, if it has any to come. */
+  refill(warp: number): void {
+    const { source } = this;
+    while (((source.liveWarps & ~this.queuedWarps) >>> warp) & 1) source.record(this.supply.stretchInstructions, warp);
   }
 
   /**
    * Runs on by about `instructions` for each warp that will not be timed, and returns how many ran. An `observer` is
    * shown their records.
    */
-  passOver(instructions: number, observer?: RecordSink): number {
+  passOver(instructions: number, observer?: Observer): number {
     const before = this.instructions;
     this.hasGap = true;
+    if (this.made !== undefined) this.supply.onChip.calls.noteGap(this.made);
     if (observer) {
-      this.diversion = observer;
+      this.observer = observer;
       this.source.record(instructions);
-      this.diversion = undefined;
+      this.observer = undefined;
     } else this.instructions += this.source.skip(instructions);
     this.supply.passedOver += this.instructions - before;
     return this.instructions - before;

@@ -1,5 +1,6 @@
 import type { BlockSource } from '../../trace/block-source';
 import { volume } from '../../trace/model';
+import type { ChipLaunch } from '../link/chip-launch';
 import { BlockFeed } from './block-feed';
 import { BlockLengths } from './block-lengths';
 
@@ -14,8 +15,6 @@ export class BlockSupply {
   taken = 0;
   /** What a warp asks its block for at a time. */
   stretchInstructions = LONGEST_STRETCH;
-  /** Whether feeds count what their blocks have run, which sampling needs. */
-  countsInstructions = false;
   /** Warp instructions that were run and not timed. */
   passedOver = 0;
   readonly lengths = new BlockLengths();
@@ -25,6 +24,7 @@ export class BlockSupply {
 
   constructor(
     readonly source: BlockSource,
+    readonly onChip: ChipLaunch,
     private readonly residentWarps: number,
   ) {
     this.blockCount = volume(source.header.grid);

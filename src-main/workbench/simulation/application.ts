@@ -4,9 +4,8 @@ import type { EngineContext } from '../../engine';
 import type { ResolvedGpu } from '../../simulator/config/resolve';
 import { Device, type DeviceOptions, type LaunchCommand } from '../../simulator/device';
 import type { KernelTiming } from '../../simulator/kernel-timing';
-import { rehearse } from '../../simulator/rehearsal';
 import type { Marker } from '../../simulator/streams';
-import { TooLong } from '../../simulator/time';
+import { TooLong } from '../../simulator/too-long';
 
 export interface TimedLaunch {
   timing: KernelTiming;
@@ -29,7 +28,6 @@ export class Application {
     readonly context: EngineContext,
     options: Pick<DeviceOptions, 'exact' | 'budget'> = {},
   ) {
-    rehearse(gpu.configuration);
     this.device = new Device(gpu.configuration, { ...options, plugins: gpu.plugins });
   }
 
