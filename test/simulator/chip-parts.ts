@@ -4,13 +4,14 @@ import { ticksOf } from '../../src-main/simulator/chip/cycles';
 import { Calendar } from '../../src-main/simulator/chip/memory/calendar';
 import { MemoryRequest } from '../../src-main/simulator/chip/memory/request';
 import { SectorCache } from '../../src-main/simulator/chip/memory/sector-cache';
+import { Slots } from '../../src-main/simulator/chip/memory/slots';
 import { newMapping } from '../../src-main/simulator/chip/policies/address-mapping';
 import { newReplacement } from '../../src-main/simulator/chip/policies/replacement';
 import * as gpu from '../../src-main/simulator/chip/gpu';
 
 const calendar = new Calendar(2);
 const mapping = newMapping();
-const slots = gpu.l1.sizeBytes / 128;
+const slots = new Slots(gpu.l1.sizeBytes / 128);
 const cache = new SectorCache(slots, gpu.l1.ways, newReplacement('l1.replacement', slots));
 const request = new MemoryRequest(Access.load, 0, 0);
 

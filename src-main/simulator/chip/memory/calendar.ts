@@ -6,11 +6,12 @@ const BIN_SHIFT = 4;
 const LAST_BIN = MAX_BUSY_CYCLES >> BIN_SHIFT;
 const BIN_COUNT = 512;
 const BIN_TICKS = 1 << (BIN_SHIFT + TICK_SHIFT);
-/** A resource's page starts with the latest run of full bins. Then comes a ring of bins: the number and the work of each. */
+/**
+ * The calendar has rows, with two words for each resource. The first row has the latest run of full bins: where it
+ * starts and ends. Then comes a ring of bins: the number and the work of each.
+ */
 const FULL_FROM = 0;
 const FULL_UNTIL = 1;
-const FIRST_BIN = 2;
-const PAGE_WORDS = FIRST_BIN + 2 * BIN_COUNT;
 
 /**
  * The bookings of like resources, such as L2 slices. SMs run in turn, so requests do not come in order of time: a
@@ -21,8 +22,8 @@ const PAGE_WORDS = FIRST_BIN + 2 * BIN_COUNT;
 export class Calendar {
   private readonly words: StaticArray<i32>;
 
-  constructor(resources: i32) {
-    this.words = new StaticArray<i32>(resources * PAGE_WORDS);
+  constructor(private readonly resources: i32) {
+    this.words = new StaticArray<i32>(2 * resources * (1 + BIN_COUNT));
   }
 
   clear(): void {
@@ -31,28 +32,28 @@ export class Calendar {
 
   /** Books `ticks` of work that arrives in `cycle`, and returns the cycle in which it starts. */
   book(resource: i32, cycle: i32, ticks: i32): i32 {
-    const page = resource * PAGE_WORDS;
+    const column = 2 * resource;
     let start = -1;
     let rest = ticks;
     for (let bin = cycle >> BIN_SHIFT; rest > 0 || start < 0; bin++) {
-      bin = this.pastFullBins(page, bin);
-      const used = this.addWork(page, bin, rest);
+      bin = this.pastFullBins(column, bin);
+      const used = this.addWork(column, bin, rest);
       if (start < 0 && used < BIN_TICKS) start = later(cycle, (bin << BIN_SHIFT) + (used >> TICK_SHIFT));
       rest -= BIN_TICKS - used;
-      if (rest >= 0) this.noteFull(page, bin);
+      if (rest >= 0) this.noteFull(column, bin);
     }
     return start;
   }
 
-  private pastFullBins(page: i32, bin: i32): i32 {
+  private pastFullBins(column: i32, bin: i32): i32 {
     const words = this.words;
-    return bin >= words[page + FULL_FROM] && bin < words[page + FULL_UNTIL] ? words[page + FULL_UNTIL] : bin;
+    return bin >= words[column + FULL_FROM] && bin < words[column + FULL_UNTIL] ? words[column + FULL_UNTIL] : bin;
   }
 
   /** Adds as much as the bin has room for, and returns what it held before. */
-  private addWork(page: i32, bin: i32, ticks: i32): i32 {
+  private addWork(column: i32, bin: i32, ticks: i32): i32 {
     const words = this.words;
-    const at = page + FIRST_BIN + 2 * (bin & (BIN_COUNT - 1));
+    const at = column + 2 * this.resources * (1 + (bin & (BIN_COUNT - 1)));
     const used = words[at] === bin ? words[at + 1] : 0;
     words[at] = bin;
     words[at + 1] = sooner(BIN_TICKS, used + ticks);
@@ -60,10 +61,10 @@ export class Calendar {
   }
 
   /** The bin extends the run of full ones at either end, or starts a later run. */
-  private noteFull(page: i32, bin: i32): void {
+  private noteFull(column: i32, bin: i32): void {
     const words = this.words;
     if (bin > LAST_BIN) host.tooLong();
-    if (bin > words[page + FULL_UNTIL] || bin + 1 === words[page + FULL_FROM]) words[page + FULL_FROM] = bin;
-    if (bin >= words[page + FULL_UNTIL]) words[page + FULL_UNTIL] = bin + 1;
+    if (bin > words[column + FULL_UNTIL] || bin + 1 === words[column + FULL_FROM]) words[column + FULL_FROM] = bin;
+    if (bin >= words[column + FULL_UNTIL]) words[column + FULL_UNTIL] = bin + 1;
   }
 }

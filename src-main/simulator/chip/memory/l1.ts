@@ -8,6 +8,7 @@ import { interconnect } from './interconnect';
 import { MemoryRequest, numbers, WHOLE_LINE } from './request';
 import { Ring } from './ring';
 import { MISS, SectorCache, slotsOf } from './sector-cache';
+import { Slots } from './slots';
 import { Tlb } from './tlb';
 
 /** A write is sent in at least two pieces: its address, and its data. */
@@ -36,9 +37,9 @@ export class L1 {
   private readonly writes: Port = new Port(gpu.l1.maxWrites);
 
   constructor() {
-    const slots = slotsOf(gpu.l1.sizeBytes, gpu.l1.ways);
+    const slots = new Slots(slotsOf(gpu.l1.sizeBytes, gpu.l1.ways));
     this.cache = new SectorCache(slots, gpu.l1.ways, newReplacement('l1.replacement', slots));
-    const hooks = new LoadHooks('l1.bypass', 'l1.prefetcher', slots);
+    const hooks = new LoadHooks('l1.bypass', 'l1.prefetcher', slots.count);
     this.hooks = hooks.areInUse ? hooks : null;
   }
 

@@ -12,6 +12,7 @@ import { HostCopies } from './host-copies';
 import type { MemoryTimes } from './memory-times';
 import { MemoryRequest, numbers, WHOLE_LINE } from './request';
 import { MISS, SectorCache, slotsOf } from './sector-cache';
+import { Slots } from './slots';
 
 const MOST_UNBOOKED_LOOKUPS = 4;
 const SLICES_PER_PARTITION = ((gpu.l2.slices + gpu.l2.partitions - 1) / gpu.l2.partitions) | 0;
@@ -43,10 +44,10 @@ export class L2 {
     const mapping = newMapping();
     this.mapping = mapping;
     this.dram = new Dram(times, mapping);
-    const slots = slotsOf(gpu.l2.sizeBytes / gpu.l2.partitions, gpu.l2.ways);
     for (let i = 0; i < gpu.l2.partitions; i++) {
+      const slots = new Slots(slotsOf(gpu.l2.sizeBytes / gpu.l2.partitions, gpu.l2.ways));
       this.partitions[i] = new SectorCache(slots, gpu.l2.ways, newReplacement('l2.replacement', slots));
-      const hooks = new LoadHooks('l2.bypass', 'l2.prefetcher', slots);
+      const hooks = new LoadHooks('l2.bypass', 'l2.prefetcher', slots.count);
       if (hooks.areInUse) this.hooks.push(hooks);
     }
   }

@@ -3,6 +3,7 @@ import { later, sooner } from '../cycles';
 import { scramble } from '../policies/address-mapping';
 import type { Replacement } from '../policies/replacement';
 import type { MemoryRequest } from './request';
+import { SlotList, type Slots } from './slots';
 
 export const MISS = -1;
 
@@ -12,8 +13,7 @@ const FILLING_SHIFT = 8;
 const DURATION_SHIFT = 12;
 const SECTOR_STATES = (1 << DURATION_SHIFT) - 1;
 const MAX_DURATION = 0x3ffff;
-/** A short kernel fills few lines, and ending those is far less work than visiting all of L2. */
-const LISTED_FILLS = 8192;
+const LISTED_SLOTS = 8192;
 const MAX_GROUP_SETS = 16;
 
 /** How many lines a cache holds: whole sets, and at least one. */
@@ -29,58 +29,45 @@ export class SectorCache {
   /** Neighbouring lines take neighbouring sets, which lie side by side in the host's cache too. */
   private groups: i32 = 1;
   private groupSets: i32 = 1;
-  /** Line numbers plus 1, so that 0 is empty. */
-  private readonly tags: StaticArray<i32>;
-  /** For each slot: its sectors (valid, dirty, being filled) and how long the fill takes, then when it ends. */
-  private readonly states: StaticArray<i32>;
-  private isEmpty: boolean = true;
-  /** The slots of the first fills since the clock started. */
-  private readonly filled: StaticArray<i32>;
-  private fillCount: i32 = 0;
+  /** Those that have been given a line since the cache was empty, and those that have been filled since the clock started. */
+  private readonly occupied: SlotList;
+  private readonly filled: SlotList;
 
   constructor(
-    slots: i32,
+    private readonly slots: Slots,
     private readonly ways: i32,
     private readonly policy: Replacement,
   ) {
-    this.tags = new StaticArray<i32>(slots);
-    this.states = new StaticArray<i32>(2 * slots);
-    this.filled = new StaticArray<i32>(min(LISTED_FILLS, slots >> 4));
-    this.resize(slots);
+    this.occupied = new SlotList(min(LISTED_SLOTS, slots.count >> 4));
+    this.filled = new SlotList(min(LISTED_SLOTS, slots.count >> 4));
+    this.resize(slots.count);
   }
 
   empty(): void {
-    if (!this.isEmpty) this.tags.fill(0);
-    this.isEmpty = true;
-    this.fillCount = 0;
+    const occupied = this.occupied;
+    if (occupied.isComplete) for (let i = 0; i < occupied.count; i++) this.slots.at(occupied.slots[i]).tag = 0;
+    else this.slots.clear();
+    occupied.count = this.filled.count = 0;
   }
 
   /** Makes an empty cache use so many of its slots. */
   resize(slots: i32): void {
-    const sets = (min(slots, this.tags.length) / this.ways) | 0;
+    const sets = (min(slots, this.slots.count) / this.ways) | 0;
     this.groupSets = min(MAX_GROUP_SETS, sets & -sets);
     this.groups = (sets / this.groupSets) | 0;
   }
 
   /** Keeps the contents while the clock starts again. */
   finishFills(): void {
-    const states = this.states;
     const filled = this.filled;
-    const fillCount = this.fillCount;
-    if (fillCount < filled.length) for (let i = 0; i < fillCount; i++) states[2 * filled[i] + 1] = 0;
-    else for (let at = 1; at < states.length; at += 2) states[at] = 0;
-    this.fillCount = 0;
+    if (filled.isComplete) for (let i = 0; i < filled.count; i++) this.slots.at(filled.slots[i]).filledAt = 0;
+    else for (let slot = 0; slot < this.slots.count; slot++) this.slots.at(slot).filledAt = 0;
+    filled.count = 0;
   }
 
   /** The slot that holds a line, or `MISS`. */
   peek(line: i32): i32 {
-    const tags = this.tags;
-    const first = this.firstOfSet(line);
-    for (let slot = first, end = first + this.ways; slot < end; slot++) {
-      if (tags[slot] === line + 1) return slot;
-      if (tags[slot] === 0) break;
-    }
-    return MISS;
+    return this.search(this.firstOfSet(line), line + 1);
   }
 
   /** As `peek`, but finding the line counts as a use. */
@@ -92,31 +79,29 @@ export class SectorCache {
 
   /** Where a line that is absent is to go: an empty slot of its set, or the one that the policy gives up. */
   slotFor(request: MemoryRequest): i32 {
-    const tags = this.tags;
-    const ways = this.ways;
     const first = this.firstOfSet(request.line);
     // Sets fill from their first way, and only the whole cache is ever emptied.
-    if (tags[first + ways - 1] !== 0) return this.policy.victim(first, ways, request);
-    let slot = first;
-    while (tags[slot] !== 0) slot++;
-    return slot;
+    if (this.slots.at(first + this.ways - 1).tag !== 0) return this.policy.victim(first, this.ways, request);
+    return this.search(first, 0);
   }
 
   lineIn(slot: i32): i32 {
-    return this.tags[slot] - 1;
+    return this.slots.at(slot).tag - 1;
   }
 
-  dirtySectorsIn(slot: i32): i32 {
-    return this.tags[slot] === 0 ? 0 : (this.states[2 * slot] >> DIRTY_SHIFT) & VALID;
+  dirtySectorsIn(number: i32): i32 {
+    const slot = this.slots.at(number);
+    return slot.tag === 0 ? 0 : (slot.state >> DIRTY_SHIFT) & VALID;
   }
 
   /** Gives a slot to the request's line, with no sectors yet. */
-  replace(slot: i32, request: MemoryRequest): i32 {
-    this.tags[slot] = request.line + 1;
-    this.states[2 * slot] = this.states[2 * slot + 1] = 0;
-    this.policy.inserted(slot, request);
-    this.isEmpty = false;
-    return slot;
+  replace(number: i32, request: MemoryRequest): i32 {
+    const slot = this.slots.at(number);
+    slot.tag = request.line + 1;
+    slot.state = slot.filledAt = 0;
+    this.occupied.add(number);
+    this.policy.inserted(number, request);
+    return number;
   }
 
   /** For where nothing is written back. */
@@ -127,36 +112,44 @@ export class SectorCache {
 
   /** Those of `sectors` that have been neither asked for nor written. */
   missing(slot: i32, sectors: i32): i32 {
-    return sectors & ~this.states[2 * slot];
+    return sectors & ~this.slots.at(slot).state;
   }
 
   /**
    * When `sectors`, which are present, can be read; 0 if they have long been there. As SMs run in turn, the fill may
    * have been asked for after `now`. This reader would then have asked first, and waits as long as the fill takes.
    */
-  readyAt(slot: i32, sectors: i32, now: i32): i32 {
-    const state = this.states[2 * slot];
-    if (((state >> FILLING_SHIFT) & sectors) === 0) return 0;
-    return (this.states[2 * slot + 1] = sooner(this.states[2 * slot + 1], now + (state >> DURATION_SHIFT)));
+  readyAt(number: i32, sectors: i32, now: i32): i32 {
+    const slot = this.slots.at(number);
+    if (((slot.state >> FILLING_SHIFT) & sectors) === 0) return 0;
+    slot.filledAt = sooner(slot.filledAt, now + (slot.state >> DURATION_SHIFT));
+    return slot.filledAt;
   }
 
   /** Notes that `sectors`, asked for at `now`, arrive at `readyAt`. Fills that overlap count as ending together. */
-  fill(slot: i32, sectors: i32, now: i32, readyAt: i32): void {
-    const states = this.states;
-    const at = 2 * slot;
-    if (this.fillCount < this.filled.length) this.filled[this.fillCount++] = slot;
-    const kept = states[at + 1] > now ? SECTOR_STATES : SECTOR_STATES & ~(VALID << FILLING_SHIFT);
-    const end = (states[at + 1] = later(states[at + 1], readyAt));
-    const duration = sooner(end - now, MAX_DURATION);
-    states[at] = (states[at] & kept) | sectors | (sectors << FILLING_SHIFT) | (duration << DURATION_SHIFT);
+  fill(number: i32, sectors: i32, now: i32, readyAt: i32): void {
+    const slot = this.slots.at(number);
+    const kept = slot.filledAt > now ? SECTOR_STATES : SECTOR_STATES & ~(VALID << FILLING_SHIFT);
+    slot.filledAt = later(slot.filledAt, readyAt);
+    const duration = sooner(slot.filledAt - now, MAX_DURATION);
+    slot.state = (slot.state & kept) | sectors | (sectors << FILLING_SHIFT) | (duration << DURATION_SHIFT);
+    this.filled.add(number);
   }
 
   write(slot: i32, sectors: i32, dirty: boolean): void {
-    this.states[2 * slot] |= dirty ? sectors | (sectors << DIRTY_SHIFT) : sectors;
+    this.slots.at(slot).state |= dirty ? sectors | (sectors << DIRTY_SHIFT) : sectors;
   }
 
   invalidate(slot: i32, sectors: i32): void {
-    this.states[2 * slot] &= ~sectors;
+    this.slots.at(slot).state &= ~sectors;
+  }
+
+  /** The first slot of a set that has the tag. It looks at all, as the host cannot foresee where a search would stop. */
+  private search(first: i32, tag: i32): i32 {
+    let found = MISS;
+    for (let slot = first + this.ways - 1; slot >= first; slot--)
+      found = this.slots.at(slot).tag === tag ? slot : found;
+    return found;
   }
 
   /** Neighbouring lines take the sets of one group, which a hash chooses. */

@@ -1,5 +1,6 @@
 import * as plugins from '../plugins';
 import type { MemoryRequest } from '../memory/request';
+import type { Slots } from '../memory/slots';
 
 /** As in `src-shared/plugin.ts`. */
 export abstract class Replacement {
@@ -10,31 +11,29 @@ export abstract class Replacement {
 
 /** Evicts the line that came first or, where uses count, the one that was least recently used. */
 class Oldest extends Replacement {
-  private readonly stamps: StaticArray<i32>;
   private clock: i32 = 0;
 
   constructor(
-    slots: i32,
+    private readonly slots: Slots,
     private readonly countsUses: boolean,
   ) {
     super();
-    this.stamps = new StaticArray<i32>(slots);
   }
 
   inserted(slot: i32, _request: MemoryRequest): void {
-    this.stamps[slot] = ++this.clock;
+    this.slots.at(slot).stamp = ++this.clock;
   }
 
   used(slot: i32, _request: MemoryRequest): void {
-    if (this.countsUses) this.stamps[slot] = ++this.clock;
+    if (this.countsUses) this.slots.at(slot).stamp = ++this.clock;
   }
 
   victim(first: i32, ways: i32, _request: MemoryRequest): i32 {
-    const stamps = this.stamps;
+    const slots = this.slots;
     let victim = first;
-    let oldest = stamps[first];
+    let oldest = slots.at(first).stamp;
     for (let slot = first + 1; slot < first + ways; slot++) {
-      const stamp = stamps[slot];
+      const stamp = slots.at(slot).stamp;
       // Comparing by difference keeps the order when the clock wraps.
       const isOlder = stamp - oldest < 0;
       victim = isOlder ? slot : victim;
@@ -77,9 +76,9 @@ class PluginReplacement extends Replacement {
 }
 
 /** `key` is the parameter that chooses it. */
-export function newReplacement(key: string, slots: i32): Replacement {
+export function newReplacement(key: string, slots: Slots): Replacement {
   if (plugins.isChosen(key, 'lru')) return new Oldest(slots, true);
   if (plugins.isChosen(key, 'fifo')) return new Oldest(slots, false);
   if (plugins.isChosen(key, 'random')) return new Random();
-  return new PluginReplacement(plugins.makePolicy(key, slots));
+  return new PluginReplacement(plugins.makePolicy(key, slots.count));
 }
