@@ -1,7 +1,7 @@
 /** One launch, as a source of blocks. */
 import { sum } from '../../src-shared/collections';
 import type { Diagnostic } from '../../src-shared/diagnostic';
-import type { BlockSource, InstructionTally, RecordSink, SourceBlock } from '../trace/block-source';
+import type { InstructionTally, RecordSink, SourceBlock, SplittableSource } from '../trace/block-source';
 import { type KernelHeader, type StaticInstruction, volume } from '../trace/model';
 import { RecordCursor } from '../trace/record-cursor';
 import type { MachineCode } from './compile/machine-code';
@@ -14,7 +14,7 @@ import type { LoadedKernel } from './module/loaded-module';
 import type { SourceText } from './module/source-lines';
 import type { Block } from './run/block';
 import { Grid } from './run/grid';
-import { Launch } from './run/launch';
+import { Launch, type SkipCounts } from './run/launch';
 
 export interface ExecutedBlock extends SourceBlock {
   /** Linear, with x fastest. Blocks come cluster by cluster. */
@@ -57,12 +57,13 @@ class BlockHandle implements ExecutedBlock {
   }
 }
 
-/** A fault never throws: it ends every block, and is then in `fault`. */
-export class Execution implements BlockSource {
+/** A fault never throws: it ends every block, and is then in `fault`. Only a launch that has independent inputs can be split. */
+export class Execution implements SplittableSource<SkipCounts> {
   readonly header: KernelHeader;
   /** All launches of one kernel share these two. */
   readonly instructions: StaticInstruction[];
   readonly patterns: number[][];
+  readonly blocksAtOnce: number;
   readonly displayName: string;
   /** The text that the instructions' lines count in. */
   readonly source: SourceText | undefined;
@@ -96,6 +97,7 @@ export class Execution implements BlockSource {
     };
     this.instructions = table.instructions;
     this.patterns = table.patterns.patterns;
+    this.blocksAtOnce = volume(settings.cluster);
     this.displayName = kernel.signature.displayName;
     this.source = kernel.source.text;
     this.launch = new Launch(image, program, code, table, settings);
@@ -134,6 +136,17 @@ export class Execution implements BlockSource {
 
   skipped(): InstructionTally {
     return this.repeated ?? this.launch.skipped();
+  }
+
+  outcomeOf(gap: number, count: number): SkipCounts | undefined {
+    if (this.hasEnded || !this.grid.passBlocks(gap)) return undefined;
+    this.skipBlocks(count);
+    return this.fault || this.launch.warning || this.output ? undefined : this.launch.takeSkipCounts();
+  }
+
+  credit(count: number, outcome: SkipCounts): number | undefined {
+    if (this.hasEnded || !this.launch.canAdd(outcome) || !this.grid.passBlocks(count)) return undefined;
+    return this.run(() => this.launch.add(outcome));
   }
 
   /** Gives back the memory of its blocks. Needed only for a launch that is given up before it has ended. */

@@ -139,6 +139,15 @@ export class Executor {
     return before && new Set([...before].map(({ start }) => genericAddress(start)));
   }
 
+  /** All that steers a launch, provided that it computes nothing that is wanted. Its blocks are then independent. */
+  independentInputsOf(kernel: LoadedKernel, request: LaunchRequest): DeviceAllocation[] | undefined {
+    const { demand } = this.check(kernel, request).code;
+    const { slice } = demand.of(request.parameters, this.wanted(request));
+    return demand
+      .independentInputs(slice, request.parameters)
+      ?.map(({ name, start, end }) => ({ name, address: genericAddress(start), sizeBytes: end - start }));
+  }
+
   /** Runs nothing yet. Throws as `check` does. */
   launch(kernel: LoadedKernel, request: LaunchRequest): Execution {
     const { code, cluster } = this.check(kernel, request);

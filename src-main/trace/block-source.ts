@@ -2,7 +2,7 @@
  * Where timing gets a launch's work from: a packed trace, or the PTX executor. Timing pulls, so nothing has to exist
  * whole, and sampling can pass over work that it does not time.
  */
-import type { KernelHeader, StaticInstruction } from './model';
+import { type KernelHeader, type StaticInstruction, volume } from './model';
 
 /** Takes the records of a block's warps, in the layout of `layout.ts`, a stretch of one warp at a time. */
 export interface RecordSink {
@@ -44,10 +44,27 @@ export interface BlockSource {
   /** What the records refer to. Both tables may grow while blocks run. */
   readonly instructions: StaticInstruction[];
   readonly patterns: number[][];
+  /** How many blocks start together, as a cluster's do. Absent for 1. */
+  readonly blocksAtOnce?: number;
   /** Starts the next block in launch order, and runs none of it. Absent once there are no more, or after a fault. */
   nextBlock(sink: RecordSink): SourceBlock | undefined;
   /** Runs the next `count` blocks whole, records nothing, and returns the warp instructions run. */
   skipBlocks(count: number): number;
   /** Of all that has been skipped so far. */
   skipped(): InstructionTally;
+}
+
+/** A source whose blocks do not depend on one another. A copy of it, in another thread, can skip some of them for it. */
+export interface SplittableSource<Outcome = unknown> extends BlockSource {
+  /** For the copy: leaves `gap` blocks out, and skips the next `count`. Gives nothing where they did more than is counted. */
+  outcomeOf(gap: number, count: number): Outcome | undefined;
+  /** Does what `skipBlocks` would, by what a copy found. Gives nothing, and changes nothing, where it cannot. */
+  credit(count: number, outcome: Outcome): number | undefined;
+}
+
+const PIECES = 256;
+
+/** A launch is skipped in pieces of so many blocks. Progress is reported between them, and threads share them out. */
+export function pieceBlocksOf({ header, blocksAtOnce = 1 }: BlockSource): number {
+  return blocksAtOnce * Math.ceil(volume(header.grid) / PIECES / blocksAtOnce);
 }

@@ -1,8 +1,7 @@
-import type { BlockSource } from './block-source';
+import { type BlockSource, pieceBlocksOf } from './block-source';
 import { volume } from './model';
 
 const TURN_INSTRUCTIONS = 50_000;
-const PIECES = 64;
 
 /** Runs a launch to its end with no timing. It records for as long as `records` says so. */
 export function drain(source: BlockSource, records: () => boolean, progress: (fraction: number) => void): void {
@@ -10,6 +9,6 @@ export function drain(source: BlockSource, records: () => boolean, progress: (fr
   let done = 0;
   for (let block; records() && (block = source.nextBlock({ take: () => {} })); progress(++done / total))
     while (!block.ended) if (records() || block.skip(TURN_INSTRUCTIONS) === 0) block.record(TURN_INSTRUCTIONS);
-  for (const piece = Math.ceil(total / PIECES); done < total; progress((done = Math.min(total, done + piece)) / total))
+  for (const piece = pieceBlocksOf(source); done < total; progress((done = Math.min(total, done + piece)) / total))
     source.skipBlocks(Math.min(piece, total - done));
 }

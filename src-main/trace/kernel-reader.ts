@@ -12,12 +12,17 @@ export interface BlockEntry {
   end: number;
 }
 
-/** Decompressed chunks kept for neighbouring warps and later segments: 32 MB at most. */
-const CACHED_CHUNKS = 256;
+/**
+ * Decompressed chunks kept for neighbouring warps and later segments: 32 MB at most. The cache grows only while chunks
+ * have to be loaded twice, as one that is kept for long is costly to collect.
+ */
+const CACHED_CHUNKS = { least: 8, most: 256 };
 
 /** Walks a kernel's blocks in launch order, and loads chunks as its warps reach them. */
 export class KernelReader {
   private readonly cache = new Map<number, Int32Array>();
+  private capacity = CACHED_CHUNKS.least;
+  private readonly loaded = new Set<number>();
   private page: Int32Array = new Int32Array(0);
   private position = 0;
   private pagesRead = 0;
@@ -41,7 +46,9 @@ export class KernelReader {
     let words = this.cache.get(position);
     if (!words) {
       words = getChunk(this.store, this.trace.chunks[position]);
-      if (this.cache.size === CACHED_CHUNKS) this.cache.delete(this.cache.keys().next().value ?? 0);
+      if (this.loaded.has(position)) this.capacity = Math.min(CACHED_CHUNKS.most, this.capacity + CACHED_CHUNKS.least);
+      this.loaded.add(position);
+      if (this.cache.size === this.capacity) this.cache.delete(this.cache.keys().next().value ?? 0);
       this.cache.set(position, words);
     }
     return words;
@@ -50,6 +57,7 @@ export class KernelReader {
   /** Lets go of the chunks that it has loaded. */
   release(): void {
     this.cache.clear();
+    this.loaded.clear();
   }
 
   private nextPage(): boolean {

@@ -16,16 +16,6 @@ import {
 
 export const NO_WORDS = new Int32Array(0);
 
-export function countRecords(words: Int32Array, from: i32, to: i32): i32 {
-  let count = 0;
-  for (let at = from; at < to; count++) {
-    const head = words[at++];
-    const mask = (head & MASK_FORM_BITS) === MASK_EXPLICIT ? words[at++] : (head & MASK_FORM_BITS) - 1;
-    at += addressWords((head >> ADDRESS_FORM_SHIFT) & ADDRESS_FORM_BITS, mask, words, at);
-  }
-  return count;
-}
-
 /** Steps through the records of a run of words. After `step`, the fields describe the current one. */
 export class RecordCursor {
   words: Int32Array = NO_WORDS;
@@ -72,6 +62,27 @@ export class RecordCursor {
     } else {
       const step = form === ADDRESS_DELTAS ? 1 : 0;
       for (let i = 1, next = at + 2; i < count; i++, next += step) into[i] = address += words[next];
+    }
+    return count;
+  }
+
+  /** As `addresses`, but their low words alone. */
+  lowWords(into: Int32Array): i32 {
+    const words = this.words;
+    const at = this.addressAt;
+    const form = this.addressForm;
+    if (form === ADDRESS_NONE || form === ADDRESS_BULK || form === ADDRESS_PHASE) return 0;
+    const count = popcount(this.mask);
+    let low = words[at];
+    into[0] = low;
+    if (form === ADDRESS_LISTED) {
+      for (let i = 1; i < count; i++) into[i] = words[at + 2 * i];
+    } else if (form === ADDRESS_PATTERN) {
+      const deltas = this.patterns[words[at + 2]];
+      for (let i = 1; i < count; i++) into[i] = low = (low + deltas[i - 1]) | 0;
+    } else {
+      const step = form === ADDRESS_DELTAS ? 1 : 0;
+      for (let i = 1, next = at + 2; i < count; i++, next += step) into[i] = low = (low + words[next]) | 0;
     }
     return count;
   }

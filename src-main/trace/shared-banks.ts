@@ -1,4 +1,4 @@
-import { imul, lowestLane, lowWord, popcount } from './bits';
+import { imul, lowestLane, popcount } from './bits';
 import { ADDRESS_PATTERN, ADDRESS_STRIDED } from './layout';
 import type { RecordCursor } from './record-cursor';
 
@@ -25,7 +25,7 @@ export class SharedBanks {
   wavefronts: i32 = 0;
   /** Wavefronts beyond one for each group. */
   conflicts: i32 = 0;
-  private readonly addresses: Float64Array = new Float64Array(32);
+  private readonly addresses: Int32Array = new Int32Array(32);
   private readonly wordOfLane: Int32Array = new Int32Array(32);
   private readonly depth: Int32Array = new Int32Array(BANKS);
   /** Results for one kernel's strides and patterns. Moving the base by whole words only rotates the banks. */
@@ -59,9 +59,9 @@ export class SharedBanks {
   }
 
   private count(record: RecordCursor, widthBytes: i32, laneMask: i32, sharing: Sharing): void {
-    const count = record.addresses(this.addresses);
+    const count = record.lowWords(this.addresses);
     for (let i = 0, rest = record.mask; i < count; i++, rest &= rest - 1)
-      this.wordOfLane[lowestLane(rest)] = lowWord(this.addresses[i]) >>> 2;
+      this.wordOfLane[lowestLane(rest)] = this.addresses[i] >>> 2;
     const mask = record.mask & laneMask;
     let groupLanes = 32;
     while (groupLanes * widthBytes > PASS_BYTES) groupLanes >>= 1;
@@ -88,16 +88,17 @@ export class SharedBanks {
   private passes(mask: i32, first: i32, end: i32, broadcasts: boolean): i32 {
     const depth = this.depth;
     const wordOfLane = this.wordOfLane;
-    depth.fill(0);
-    let deepest = 0;
+    for (let bank = 0; bank < BANKS; bank++) depth[bank] = 0;
     for (let lane = first; lane < end; lane++) {
       if (((mask >>> lane) & 1) === 0) continue;
       const word = wordOfLane[lane];
       const bank = word & (BANKS - 1);
       let earlier = broadcasts && depth[bank] > 0 ? lane - 1 : -1;
       while (earlier >= first && (wordOfLane[earlier] !== word || ((mask >>> earlier) & 1) === 0)) earlier--;
-      if (earlier < first && ++depth[bank] > deepest) deepest = depth[bank];
+      if (earlier < first) depth[bank]++;
     }
+    let deepest = 0;
+    for (let bank = 0; bank < BANKS; bank++) deepest = depth[bank] > deepest ? depth[bank] : deepest;
     return deepest;
   }
 }

@@ -1,17 +1,18 @@
 /** A packed trace as a source of blocks. */
 import { InputError } from '../../src-shared/diagnostic';
 import { opcodeFamily } from '../../src-shared/opcodes';
-import type { BlockSource, InstructionTally, RecordSink, SourceBlock } from './block-source';
+import type { InstructionTally, RecordSink, SourceBlock, SplittableSource } from './block-source';
 import type { BlockEntry, KernelReader } from './kernel-reader';
-import { popcount } from './bits';
 import { SEGMENT_ENTRY_WORDS } from './layout';
 import type { KernelHeader, StaticInstruction } from './model';
-import { RecordCursor } from './record-cursor';
+import { SkipTally } from './skip-tally';
 import { WarpCursor } from './warp-cursor';
 
 const MAX_WARPS = 32;
 /** A block with at most this many words for each instruction that is asked for is given whole. */
 const WHOLE_BLOCK_WORDS = 4;
+/** So many warps at a time may hold a chunk's worth of records each, which makes 160 MB. */
+const WARPS_READING_AHEAD = 1280;
 
 /** What an instruction means for cutting a block: nothing, a barrier of all its warps, or a tie between some of them. */
 const FREE = 0;
@@ -59,20 +60,23 @@ class TraceBlock implements SourceBlock {
   }
 
   record(instructions: number, warp?: number): void {
-    if (this.isShort(instructions)) return this.forEachSegment(this.sink);
-    this.advance(instructions, warp, this.sink);
+    if (this.isShort(instructions)) this.giveWhole();
+    else this.advance(instructions, warp, this.sink);
   }
 
   skip(instructions: number): number {
-    const before = this.source.skippedInstructions;
-    if (this.isShort(instructions)) this.forEachSegment(this.source);
-    else if (!this.isTied && !this.source.hasTies) this.advance(instructions, undefined, this.source);
-    return this.source.skippedInstructions - before;
+    const { source } = this;
+    const before = source.tally.instructions;
+    if (this.isShort(instructions)) {
+      source.skipWhole(this.entry);
+      this.liveWarps = 0;
+    } else if (!this.isTied && !source.hasTies) this.advance(instructions, undefined, undefined);
+    return source.tally.instructions - before;
   }
 
-  forEachSegment(sink: RecordSink): void {
+  private giveWhole(): void {
     const { page } = this.entry;
-    const { entries } = this;
+    const { entries, sink } = this;
     for (let warp = 0; warp < entries.length - 1; warp++)
       for (let at = entries[warp]; at < entries[warp + 1]; at += SEGMENT_ENTRY_WORDS)
         sink.take(warp, this.source.reader.chunk(page[at + 1]), page[at + 2], page[at + 2] + page[at + 3]);
@@ -87,8 +91,8 @@ class TraceBlock implements SourceBlock {
     return words <= WHOLE_BLOCK_WORDS * instructions * (this.entries.length - 1);
   }
 
-  /** After their own records, all warps go on through the last barrier that any of them has passed. */
-  private advance(instructions: number, only: number | undefined, sink: RecordSink): void {
+  /** After their own records, all warps go on through the last barrier that any of them has passed. No `sink` skips. */
+  private advance(instructions: number, only: number | undefined, sink: RecordSink | undefined): void {
     const cursors = (this.cursors ??= this.openCursors());
     for (let warp = only ?? 0; warp <= (only ?? cursors.length - 1); warp++)
       this.advanceWarp(warp, cursors[warp], instructions, 0, sink);
@@ -97,22 +101,26 @@ class TraceBlock implements SourceBlock {
     for (let warp = 0; warp < cursors.length; warp++) this.advanceWarp(warp, cursors[warp], 0, passed, sink);
   }
 
-  private advanceWarp(warp: number, cursor: WarpCursor, count: number, barriers: number, sink: RecordSink): void {
-    const { ties } = this.source;
+  private advanceWarp(warp: number, cursor: WarpCursor, count: number, barriers: number, sink?: RecordSink): void {
+    if (((this.liveWarps >>> warp) & 1) === 0) return;
+    const { ties, tally } = this.source;
     let passed = this.barriers[warp];
     for (let left = count; (left > 0 || passed < barriers) && cursor.hasMore();) {
       const from = cursor.position;
       for (; cursor.position < cursor.end && (left > 0 || passed < barriers); left--) {
         cursor.step();
+        if (!sink) tally.addRecord(cursor.index, cursor.mask);
         const tie = ties[cursor.index];
         if (tie === FREE || cursor.mask === 0) continue;
         if (tie === BLOCK_BARRIER) passed++;
         else this.isTied = this.source.hasTies = true;
       }
-      sink.take(warp, cursor.words, from, cursor.position);
+      sink?.take(warp, cursor.words, from, cursor.position);
     }
     this.barriers[warp] = passed;
-    if (cursor.isAtEnd) this.liveWarps &= ~(1 << warp);
+    if (!cursor.isAtEnd) return;
+    this.liveWarps &= ~(1 << warp);
+    this.source.openWarps--;
   }
 
   private openCursors(): WarpCursor[] {
@@ -120,14 +128,14 @@ class TraceBlock implements SourceBlock {
     this.barriers = this.entries.slice(1).fill(0);
     return this.barriers.map((_, warp) => {
       const cursor = new WarpCursor();
+      cursor.readsAhead = this.source.openWarps++ < WARPS_READING_AHEAD;
       cursor.open(this.source.reader, this.entry, this.entries[warp]);
       return cursor;
     });
   }
 }
 
-/** As a sink, it takes the records that are skipped. */
-export class TraceSource implements BlockSource, RecordSink {
+export class TraceSource implements SplittableSource<Float64Array> {
   readonly header: KernelHeader;
   readonly instructions: StaticInstruction[];
   readonly patterns: number[][];
@@ -135,12 +143,17 @@ export class TraceSource implements BlockSource, RecordSink {
   readonly ties: number[] = [];
   /** Whether a block has met one. The table alone would tell sooner, but not equally while a trace is being read. */
   hasTies = false;
-  skippedInstructions = 0;
-  private tally: InstructionTally = { executions: new Float64Array(0), lanes: new Float64Array(0) };
-  private readonly record = new RecordCursor();
+  /** Warps that are being read in parts. */
+  openWarps = 0;
+  private readonly skips = new SkipTally();
 
   constructor(readonly reader: KernelReader) {
     ({ header: this.header, instructions: this.instructions, patterns: this.patterns } = reader.trace);
+  }
+
+  get tally(): SkipTally {
+    this.skips.fit(this.instructions.length);
+    return this.skips;
   }
 
   nextBlock(sink: RecordSink): TraceBlock | undefined {
@@ -149,37 +162,42 @@ export class TraceSource implements BlockSource, RecordSink {
   }
 
   skipBlocks(count: number): number {
-    const before = this.skippedInstructions;
-    for (let i = 0, block; i < count && (block = this.nextBlock(this)); i++) block.forEachSegment(this);
-    return this.skippedInstructions - before;
+    const before = this.skips.instructions;
+    for (let i = 0, entry; i < count && (entry = this.reader.nextBlock()); i++) this.skipWhole(entry);
+    return this.skips.instructions - before;
+  }
+
+  skipWhole({ page, start, end }: BlockEntry): void {
+    const { reader, tally } = this;
+    for (let at = start; at < end; at += SEGMENT_ENTRY_WORDS)
+      tally.addWords(reader.chunk(page[at + 1]), page[at + 2], page[at + 2] + page[at + 3]);
   }
 
   skipped(): InstructionTally {
-    const { length } = this.instructions;
-    if (this.tally.executions.length < length) {
-      const larger = { executions: new Float64Array(length), lanes: new Float64Array(length) };
-      larger.executions.set(this.tally.executions);
-      larger.lanes.set(this.tally.lanes);
-      this.tally = larger;
-    }
-    return this.tally;
+    return this.tally.totals();
   }
 
-  take(_warp: number, words: Int32Array, from: number, to: number): void {
-    const { record } = this;
-    const { executions, lanes } = this.skipped();
-    let count = 0;
-    record.words = words;
-    for (record.position = from; record.position < to; count++) {
-      record.step();
-      executions[record.index]++;
-      lanes[record.index] += record.mask === -1 ? 32 : popcount(record.mask);
-    }
-    this.skippedInstructions += count;
+  outcomeOf(gap: number, count: number): Float64Array {
+    this.passBlocks(gap);
+    const { counts } = this.tally;
+    counts.fill(0);
+    this.skipBlocks(count);
+    return counts;
+  }
+
+  credit(count: number, outcome: Float64Array): number {
+    const before = this.skips.instructions;
+    this.passBlocks(count);
+    this.tally.addCounts(outcome);
+    return this.skips.instructions - before;
   }
 
   learnTies(): void {
     const { ties, instructions } = this;
     while (ties.length < instructions.length) ties.push(tieOf(instructions[ties.length]));
+  }
+
+  private passBlocks(count: number): void {
+    for (let i = 0; i < count; i++) this.reader.nextBlock();
   }
 }

@@ -9,6 +9,8 @@ const SHORT_WARP_WORDS = 4096;
 export class WarpCursor extends RecordCursor {
   /** The warp's number within its block. */
   warp = 0;
+  /** Whether it copies all that it has in a chunk at once. That takes more memory, and spares loading the chunk again. */
+  readsAhead = false;
   private reader: KernelReader | undefined = undefined;
   private page: Int32Array = NO_WORDS;
   private buffer: Int32Array = NO_WORDS;
@@ -53,9 +55,12 @@ export class WarpCursor extends RecordCursor {
   private loadSegment(): boolean {
     const { page, nextEntry, reader } = this;
     if (!reader || nextEntry === this.endEntry) return false;
-    const count = page[nextEntry + 3];
     const chunk = reader.chunk(page[nextEntry + 1]);
-    this.nextEntry = nextEntry + SEGMENT_ENTRY_WORDS;
+    let count = 0;
+    do {
+      count += page[this.nextEntry + 3];
+      this.nextEntry += SEGMENT_ENTRY_WORDS;
+    } while (this.readsAhead && this.nextStartsAt(page[nextEntry + 1], page[nextEntry + 2] + count));
     if (this.end === 0 && this.nextEntry === this.endEntry && count <= SHORT_WARP_WORDS) {
       this.words = chunk;
       this.position = page[nextEntry + 2];
@@ -67,5 +72,10 @@ export class WarpCursor extends RecordCursor {
     }
     this.end = this.position + count;
     return true;
+  }
+
+  private nextStartsAt(chunk: number, offset: number): boolean {
+    const { page, nextEntry } = this;
+    return nextEntry < this.endEntry && page[nextEntry + 1] === chunk && page[nextEntry + 2] === offset;
   }
 }

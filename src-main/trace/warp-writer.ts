@@ -96,8 +96,11 @@ export class WarpWriter extends WordBuffer {
   /** A bulk (TMA) copy of `bytes` that signals `mbarrier`. `addresses` holds the low and high half of each piece. */
   addBulk(index: number, mask: number, mbarrier: number, bytes: number, addresses: Int32Array): void {
     const at = this.begin(index, mask, ADDRESS_BULK, 3 + addresses.length);
-    this.words.set([mbarrier, bytes, addresses.length / 2], at);
-    this.words.set(addresses, at + 3);
+    const { words } = this;
+    words[at] = mbarrier;
+    words[at + 1] = bytes;
+    words[at + 2] = addresses.length / 2;
+    words.set(addresses, at + 3);
   }
 
   addPhase(index: number, mask: number, mbarrier: number, phase: number, contributions: number): void {

@@ -91,3 +91,11 @@ test('closing cancels what runs and what waits', async () => {
   await pool.close();
   expect((await outcomes).map((outcome) => outcome.reason.name)).toEqual(['JobCancelled', 'JobCancelled']);
 });
+
+test('closing ignores an answer that is on its way, which would let the process end before the worker has', async () => {
+  const pool = poolOf(1);
+  await identify(pool);
+  const { result } = pool.start('identify', 'terminate');
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+  await Promise.all([pool.close(), expect(result).rejects.toThrow(JobCancelled)]);
+});

@@ -50,6 +50,15 @@ const KERNELS = {
         }),
       { blocks: 6, warps: 8 },
     ),
+  'many waves of long blocks': () =>
+    kernel(
+      (run, warp, block) =>
+        loop(run, 400, (turn) => {
+          run('LDG.E R4 <- R0', words(128 * (1600 * block + 4 * turn + warp)));
+          arithmetic(run);
+        }),
+      { blocks: 240, warps: 4, sharedBytes: 200_000 },
+    ),
   'blocks of very uneven length': () =>
     kernel((run, _, block) => loop(run, block > 100 && block % 5 < 2 ? 100 + (block % 77) : 1, () => arithmetic(run)), {
       blocks: 400,

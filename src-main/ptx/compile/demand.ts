@@ -71,6 +71,14 @@ export class Demand {
     return { slice: this.sliceFor(this.written), before: undefined };
   }
 
+  /** What a slice reads, if it writes no global memory. Each block then does the same, whatever others have done. */
+  independentInputs({ effects, reads }: Slice, parameters: Uint8Array): Allocation[] | undefined {
+    const writesGlobal = (touch: Touch): boolean => touch.writes && this.reaches.get(touch)?.global !== undefined;
+    if (this.image.device.hasHeap || [...effects].some(({ touches }) => touches.some(writesGlobal))) return undefined;
+    const read = [...reads].map((origins) => this.allocationsOf(origins, parameters));
+    return read.includes(undefined) ? undefined : [...new Set(read.flatMap((allocations) => allocations ?? []))];
+  }
+
   /** Undefined where it may be any. A parameter that is no pointer adds none. */
   private allocationsOf(origins: Origins, parameters: Uint8Array): Allocation[] | undefined {
     if (origins === UNKNOWN) return undefined;

@@ -57,6 +57,11 @@ export class LoadedPlan {
     return loaded;
   }
 
+  /** Has the same addresses and launches as the plan when it is loaded, and nothing in its buffers. */
+  static unfilled(open: OpenPlan, executor: Executor): LoadedPlan {
+    return new LoadedPlan(open, executor);
+  }
+
   /** For a run's provenance. */
   get tool(): string {
     return `PTX ${this.module.image.module.version}, executed by Warpscope`;

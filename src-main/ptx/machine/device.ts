@@ -17,6 +17,10 @@ export class Device {
     this.memory = new Memory(facts.memoryBytes);
   }
 
+  get hasHeap(): boolean {
+    return this.heap !== undefined;
+  }
+
   requireHeap(): Heap {
     return (this.heap ??= new Heap(this.memory, this.limits.heapBytes));
   }

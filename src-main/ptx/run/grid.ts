@@ -77,6 +77,15 @@ export class Grid {
     this.toSkip = 0;
   }
 
+  /** Leaves whole clusters out. False, and nothing happens, where one has been started and not handed out. */
+  passBlocks(count: number): boolean {
+    const clusters = count / volume(this.launch.settings.cluster);
+    if (this.unclaimed.size > 0 || !Number.isInteger(clusters)) return false;
+    this.startedClusters = Math.min(this.clusterCount, this.startedClusters + clusters);
+    this.launch.executedSinceBlockEnded = 0;
+    return true;
+  }
+
   private turn(block: Block, instructions: number, warp?: number): boolean {
     if (block.liveWarps === 0) return false;
     const hasAdvanced = block.advance(instructions, warp);

@@ -1,5 +1,6 @@
 /** What the blocks of one launch share. */
 import type { InstructionTally } from '../../trace/block-source';
+import { COUNTER_BYTES } from '../compile/counters';
 import type { MachineCode } from '../compile/machine-code';
 import type { Slot } from '../compile/register-file';
 import type { Device } from '../machine/device';
@@ -17,6 +18,15 @@ const MAX_OUTPUT_CHARACTERS = 1 << 20;
 const GRID_BARRIER_BYTES = 64;
 /** A parameter of a few bytes is read as a word, or as two. */
 const PARAMETER_SLACK_BYTES = 8;
+
+/** All that skipping some blocks has counted, in a form that another launch of the same code can add to its own. */
+export interface SkipCounts {
+  instructions: number;
+  /** Those of compiled code. */
+  counters: BigUint64Array;
+  /** The recorder's, by the keys of `StaticTable`. */
+  counted: [key: number, executions: number, lanes: number][];
+}
 
 export class Launch implements WarpLaunch {
   readonly device: Device;
@@ -37,7 +47,7 @@ export class Launch implements WarpLaunch {
   private parameterCopy: Allocation | undefined;
   private gridBarrier: Allocation | undefined;
   /** The counters, once their memory has been given back. */
-  private lastCounts: Uint32Array | undefined;
+  private lastCounters: BigUint64Array | undefined;
 
   constructor(
     readonly image: ModuleImage,
@@ -99,22 +109,48 @@ export class Launch implements WarpLaunch {
 
   skipped(): InstructionTally {
     const [executions, lanes] = [0, 1].map(() => new Float64Array(this.table.instructions.length));
-    const counts = this.counts();
-    this.code.counters.addTo(executions, lanes, (offset) => counts[offset / 4] + counts[offset / 4 + 1] * 2 ** 32);
+    const { counters } = this;
+    this.code.counters.addTo(executions, lanes, (offset) => Number(counters[offset / COUNTER_BYTES]));
     this.recorder.addCounted(executions, lanes);
     return { executions, lanes };
   }
 
+  /** Gives what has been skipped, and counts from 0 again. */
+  takeSkipCounts(): SkipCounts {
+    const { recorder, table, counters } = this;
+    const counts: SkipCounts = {
+      instructions: recorder.skippedInstructions,
+      counters: counters.slice(),
+      counted: [...recorder.counted].map(([index, { executions, lanes }]) => [table.keyOf(index), executions, lanes]),
+    };
+    recorder.skippedInstructions = 0;
+    recorder.counted.clear();
+    counters.fill(0n);
+    return counts;
+  }
+
+  /** A barrier of a kind that is new here must be met here, so that the table grows as it would in one thread. */
+  canAdd({ counted }: SkipCounts): boolean {
+    return counted.every(([key]) => this.table.indexOf(key) !== undefined);
+  }
+
+  add(counts: SkipCounts): void {
+    const { recorder, table, counters } = this;
+    counts.counters.forEach((count, at) => (counters[at] += count));
+    for (const [key, ...totals] of counts.counted) recorder.countMany(table.indexOf(key) as number, ...totals);
+    recorder.skippedInstructions += counts.instructions;
+  }
+
   close(): void {
-    if (this.lastCounts) return;
+    if (this.lastCounters) return;
     const { memory } = this.device;
-    this.lastCounts = this.counts().slice();
+    this.lastCounters = this.counters.slice();
     for (const [start, sizeBytes] of this.reserved.splice(0).reverse()) memory.release(start, sizeBytes);
     for (const allocation of [this.parameterCopy, this.gridBarrier]) if (allocation) memory.free(allocation);
   }
 
-  private counts(): Uint32Array {
-    const first = this.skippedCounters / 4;
-    return this.lastCounts ?? this.device.memory.machine.u32.subarray(first, first + this.code.counters.sizeBytes / 4);
+  private get counters(): BigUint64Array {
+    const [first, count] = [this.skippedCounters / COUNTER_BYTES, this.code.counters.sizeBytes / COUNTER_BYTES];
+    return this.lastCounters ?? this.device.memory.machine.u64.subarray(first, first + count);
   }
 }

@@ -1,8 +1,10 @@
+import { MAX_BULK_ADDRESSES } from '../../trace/layout';
 import type { WarpWriter } from '../../trace/warp-writer';
 import { ALL_LANES, LANES, lowestLane } from '../machine/lanes';
 import type { BulkCopy } from '../machine/warp';
 
 const DELTAS = new Int32Array(LANES);
+const HALVES = new Int32Array(2 * MAX_BULK_ADDRESSES);
 
 /** What an access has done, from when it runs until the schedule comes to it. */
 export class NotedAccess {
@@ -85,10 +87,9 @@ export class NotedAccess {
 }
 
 function writeCopy(writer: WarpWriter, index: number, mask: number, { mbarrier, bytes, addresses }: BulkCopy): void {
-  const words = new Int32Array(2 * addresses.length);
   for (let at = 0; at < addresses.length; at++) {
-    words[2 * at] = addresses[at];
-    words[2 * at + 1] = addresses[at] / 2 ** 32;
+    HALVES[2 * at] = addresses[at];
+    HALVES[2 * at + 1] = addresses[at] / 2 ** 32;
   }
-  writer.addBulk(index, mask, mbarrier, bytes, words);
+  writer.addBulk(index, mask, mbarrier, bytes, HALVES.subarray(0, 2 * addresses.length));
 }

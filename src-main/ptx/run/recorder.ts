@@ -28,7 +28,7 @@ export class Recorder implements AccessNotes {
   private readonly accesses: NotedAccess[] = [];
   private firstSlot = 0;
   /** By static index: what has been skipped without compiled code counting it. */
-  private readonly counted = new Map<number, { executions: number; lanes: number }>();
+  readonly counted = new Map<number, { executions: number; lanes: number }>();
 
   /** Compiled code leaves the masks of guarded steps among the counters that start at `firstCounter`. */
   constructor(
@@ -53,10 +53,14 @@ export class Recorder implements AccessNotes {
   }
 
   count(index: number, mask: number): void {
-    const totals = entryOf(this.counted, index, () => ({ executions: 0, lanes: 0 }));
-    totals.executions++;
-    totals.lanes += popcount(mask);
+    this.countMany(index, 1, popcount(mask));
     this.skippedInstructions++;
+  }
+
+  countMany(index: number, executions: number, lanes: number): void {
+    const totals = entryOf(this.counted, index, () => ({ executions: 0, lanes: 0 }));
+    totals.executions += executions;
+    totals.lanes += lanes;
   }
 
   addCounted(executions: Float64Array, lanes: Float64Array): void {

@@ -5,7 +5,9 @@ import { PatternTable } from '../../trace/pattern-table';
 /** What the records of a kernel refer to. All of its launches share one. */
 export class StaticTable {
   readonly patterns = new PatternTable();
+  /** From a variant's key to its index, and back. */
   private readonly barrierVariants = new Map<number, number>();
+  private readonly keys = new Map<number, number>();
 
   constructor(readonly instructions: StaticInstruction[]) {}
 
@@ -14,11 +16,19 @@ export class StaticTable {
     const { instructions } = this;
     const { barrier } = instructions[index];
     if (barrier?.id === id && barrier.threads === threads) return index;
-    const key = (index * 16 + id) * 2048 + ((threads ?? -1) & 2047);
-    return entryOf(
-      this.barrierVariants,
-      key,
-      () => instructions.push({ ...instructions[index], barrier: { id, threads } }) - 1,
-    );
+    const key = -1 - ((index * 16 + id) * 2048 + ((threads ?? -1) & 2047));
+    return entryOf(this.barrierVariants, key, () => {
+      this.keys.set(instructions.length, key);
+      return instructions.push({ ...instructions[index], barrier: { id, threads } }) - 1;
+    });
+  }
+
+  /** Variants are numbered as they are met. A key names an instruction in any table of the kernel. */
+  keyOf(index: number): number {
+    return this.keys.get(index) ?? index;
+  }
+
+  indexOf(key: number): number | undefined {
+    return key >= 0 ? key : this.barrierVariants.get(key);
   }
 }

@@ -49,7 +49,9 @@ export class WorkerPool<Update = Progress> {
   async close(): Promise<void> {
     for (const task of this.waiting.splice(0)) task.reject(new JobCancelled());
     for (const task of this.busy.values()) Atomics.store(task.cancelled, 0, 1);
-    await Promise.all([...this.busy.keys(), ...this.idle.keys()].map((worker) => worker.terminate()));
+    const workers = [...this.busy.keys(), ...this.idle.keys()];
+    // An answer that is on its way would make its worker idle, and the process would then not wait for it to end.
+    await Promise.all(workers.map((worker) => worker.removeAllListeners('message').terminate()));
   }
 
   private cancel(task: Task<Update>, cancellation: Cancellation): void {

@@ -11,7 +11,7 @@ import { type Estimate, withWriteBacks } from './estimate';
 import { FastForward } from './fast-forward';
 import type { Measured } from './place';
 import { SampledLaunch } from './sampled-launch';
-import { skipBlocks } from './skip-blocks';
+import { leapWaves, skipBlocks } from './skip-blocks';
 import type { Window } from './window';
 
 /** What is left of each amount once the run's budget is spent. */
@@ -185,8 +185,10 @@ export class Sampler {
     const hasBlocksToSpare =
       this.sole !== undefined && mostCycles === Infinity && launch.supply.taken < launch.supply.blockCount;
     if (!hasBlocksToSpare || !this.hasShortWaves(first.sampled, first.window)) {
+      const allowed = Math.min(mostCycles, GROWTH * (now + this.skippedCycles));
+      const leapt = hasBlocksToSpare ? leapWaves(first, allowed, this.report) : 0;
       const forward = new FastForward(measured);
-      const hasSkipped = forward.run(Math.min(mostCycles, GROWTH * (now + this.skippedCycles)), this.report);
+      const hasSkipped = forward.run(allowed - leapt, this.report) || leapt > 0;
       const cycles = measured.map((each) => each.sampled.noteStretch(now, each.window, forward.residentBlocks(each)));
       this.skippedCycles += Math.max(...cycles);
       if (hasSkipped || !hasBlocksToSpare) return hasSkipped;

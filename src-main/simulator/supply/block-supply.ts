@@ -1,4 +1,4 @@
-import type { BlockSource } from '../../trace/block-source';
+import { type BlockSource, pieceBlocksOf } from '../../trace/block-source';
 import { volume } from '../../trace/model';
 import type { ChipLaunch } from '../link/chip-launch';
 import { BlockFeed } from './block-feed';
@@ -61,8 +61,12 @@ export class BlockSupply {
     return feed;
   }
 
-  skipBlocks(count: number): void {
-    this.taken += count;
-    this.passedOver += this.source.skipBlocks(count);
+  skipBlocks(count: number, report: () => void): void {
+    const piece = pieceBlocksOf(this.source);
+    for (const until = this.taken + count; this.taken < until; report()) {
+      const blocks = Math.min(until - this.taken, piece - (this.taken % piece));
+      this.taken += blocks;
+      this.passedOver += this.source.skipBlocks(blocks);
+    }
   }
 }

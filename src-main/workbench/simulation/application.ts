@@ -6,6 +6,7 @@ import { Device, type DeviceOptions, type LaunchCommand } from '../../simulator/
 import type { KernelTiming } from '../../simulator/kernel-timing';
 import type { Marker } from '../../simulator/streams';
 import { TooLong } from '../../simulator/too-long';
+import type { Helpers } from './helpers/helpers';
 
 export interface TimedLaunch {
   timing: KernelTiming;
@@ -27,6 +28,8 @@ export class Application {
     readonly gpu: ResolvedGpu,
     readonly context: EngineContext,
     options: Pick<DeviceOptions, 'exact' | 'budget'> = {},
+    /** Absent where the simulation is to keep to its own thread. */
+    readonly helpers?: Helpers,
   ) {
     this.device = new Device(gpu.configuration, { ...options, plugins: gpu.plugins });
   }

@@ -11,6 +11,8 @@ import { drain } from '../../trace/drain';
 import type { KernelTrace, StaticInstruction } from '../../trace/model';
 import type { Application, Launch, TimedLaunch } from './application';
 import type { Fed, TracedRun } from './feeders/feeder';
+import { HelpedSource } from './helpers/helped-source';
+import type { Split } from './helpers/helpers';
 import { type Recorded, Recording } from './recording';
 
 /** A run packs at most about 32 MB of records, and no launch takes more than its share of what is left. */
@@ -27,6 +29,8 @@ export interface ExecutedLaunch extends Pick<Launch, 'progress' | 'instructions'
   /** Called when the launch is due. With no execution, nothing runs and the run does not list it. */
   start(): Execution | undefined;
   ended?(execution: Execution, kernel: Kernel): void;
+  /** Gives nothing where other threads cannot skip its blocks. */
+  split?: () => Split | undefined;
 }
 
 export class ExecutedLaunches {
@@ -58,7 +62,8 @@ export class ExecutedLaunches {
       open: () => {
         const execution = launch.start();
         running = execution && { execution, recording: this.record(execution) };
-        return running?.recording;
+        if (!running || !launch.split || !application.helpers) return running?.recording;
+        return new HelpedSource(running.recording, running.execution, application.helpers, launch.split);
       },
       ended: (timed) => {
         if (!running) return;

@@ -151,9 +151,10 @@ function refuseListing({ sassFile }: Pick<SimulateRequest, 'sassFile'>): void {
 export async function storedFeeder(
   run: TracedRun,
   request: Pick<SimulateRequest, 'kernels' | 'sassFile'>,
+  { path }: StoredRuns,
 ): Promise<Feeder> {
   const recipe = run.trace.recipe?.document as PlanRecipe | ProgramRecipe | undefined;
-  if (!recipe) return traceFeeder(await withListing(selectLaunches(run, request.kernels), request.sassFile));
+  if (!recipe) return traceFeeder(await withListing(selectLaunches(run, request.kernels), request.sassFile), path);
   refuseListing(request);
   if (recipe.kind === 'program') return (await import('../program/replay')).programFeeder(run, request.kernels);
   return (await import('./feeders/plan-feeder')).planRecipeFeeder(run, recipe, request.kernels);
@@ -183,7 +184,7 @@ export async function openFeeder(
     return (await import('./feeders/plan-feeder')).launchFileFeeder(found.launchFile, request);
   }
   if (dumpBuffersDir !== undefined) throw new InputError('only a launch file has buffers to dump');
-  if ('runId' in input) return storedFeeder(loadStoredRun(input.runId, workspace), request);
+  if ('runId' in input) return storedFeeder(loadStoredRun(input.runId, workspace), request, workspace);
 
   // A mistake in the configuration is reported before the trace is read.
   const { configuration } = await resolveConfiguration(request);
@@ -197,5 +198,5 @@ export async function openFeeder(
   const run = found
     ? await readPlanned(found.plan, reading, kernels)
     : selectLaunches(await importTraced(input.path, reading), kernels);
-  return traceFeeder(await withListing(run, sassFile), 1 - READING_SHARE);
+  return traceFeeder(await withListing(run, sassFile), workspace.path, 1 - READING_SHARE);
 }

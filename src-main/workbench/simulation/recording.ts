@@ -19,6 +19,7 @@ export class Recording implements BlockSource {
   readonly header: KernelHeader;
   readonly instructions: StaticInstruction[];
   readonly patterns: number[][];
+  readonly blocksAtOnce: number;
   packedWords = 0;
   private isWhole = true;
   private readonly profiler: Profiler;
@@ -32,6 +33,7 @@ export class Recording implements BlockSource {
     private readonly roomWords: number,
   ) {
     ({ header: this.header, instructions: this.instructions, patterns: this.patterns } = execution);
+    this.blocksAtOnce = execution.blocksAtOnce;
     this.profiler = new Profiler(execution);
     this.writer = new KernelWriter(this.header, chunks);
   }

@@ -3,6 +3,7 @@ import type { SimulateRequest } from '../../../src-shared/jobs';
 import type { EngineContext, RunDraft } from '../../engine';
 import { resolveConfiguration } from '../../simulator/config/resolve';
 import { Application } from './application';
+import { Helpers } from './helpers/helpers';
 import { openFeeder, type StoredRuns } from './input';
 import { simulatedRun } from './result';
 
@@ -12,12 +13,13 @@ export async function simulate(
   workspace: StoredRuns,
 ): Promise<RunDraft> {
   const feeder = await openFeeder(request, context, workspace);
+  const helpers = new Helpers(request.threads);
   try {
     const gpu = await resolveConfiguration(request, feeder.fallback);
-    const application = new Application(gpu, context, request);
+    const application = new Application(gpu, context, request, helpers);
     const parentRunId = 'runId' in request.input ? request.input.runId : undefined;
     return simulatedRun(await feeder.feed(application), application, parentRunId);
   } finally {
-    await feeder.close?.();
+    await Promise.all([feeder.close?.(), helpers.close()]);
   }
 }

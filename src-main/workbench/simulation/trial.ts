@@ -14,7 +14,7 @@ export interface Trial {
 }
 
 export async function cyclesOf(trial: Trial, context: EngineContext, workspace: StoredRuns): Promise<number> {
-  const feeder = await storedFeeder(loadStoredRun(trial.runId, workspace), trial);
+  const feeder = await storedFeeder(loadStoredRun(trial.runId, workspace), trial, workspace);
   const application = new Application(await resolveConfiguration(trial, feeder.fallback), {
     // What is executed again is not stored.
     chunks: { get: (key) => context.chunks.get(key), put: () => {}, flush: () => {} },

@@ -35,19 +35,15 @@ export class Box {
   }
 
   /** The address of each row's first byte within the tensor; -1 for a row that lies outside. */
-  rows(): Float64Array {
+  rows(): number[] {
     const { map, corner } = this;
-    const rows = new Float64Array(this.sizeBytes / this.rowBytes);
-    const inner = new Float64Array(rows.length);
-    rows[0] = this.innerBytes > 0 ? this.origin : -1;
-    for (let axis = 1, count = 1; axis < map.dims.length; axis++) {
-      const innerCount = count;
-      inner.set(rows);
-      count = 0;
+    let rows = [this.innerBytes > 0 ? this.origin : -1];
+    for (let axis = 1; axis < map.dims.length; axis++) {
+      const inner = rows;
+      rows = [];
       for (let at = corner[axis]; at < corner[axis] + map.box[axis]; at += map.elementStrides?.[axis] ?? 1) {
         const isWithin = at >= 0 && at < map.dims[axis];
-        for (let row = 0; row < innerCount; row++)
-          rows[count++] = isWithin && inner[row] >= 0 ? inner[row] + at * map.strideBytes[axis - 1] : -1;
+        for (const row of inner) rows.push(isWithin && row >= 0 ? row + at * map.strideBytes[axis - 1] : -1);
       }
     }
     return rows;

@@ -146,8 +146,9 @@ const tensorCopy: Semantics = (site) => {
       }
       const mbarrier = transfer.complete(warp, lane, receivers, box.sizeBytes);
       if (!warp.recorder.isRecording) continue;
-      const rows = box.rows().filter((row) => row >= 0);
-      const addresses = rows.subarray(0, MAX_BULK_ADDRESSES);
+      const all = box.rows();
+      const rows = all.includes(-1) ? all.filter((row) => row >= 0) : all;
+      const addresses = rows.length > MAX_BULK_ADDRESSES ? rows.slice(0, MAX_BULK_ADDRESSES) : rows;
       warp.recorder.noteBulkCopy(mapLocator.slot, { mbarrier, bytes: rows.length * box.innerBytes, addresses });
     }
   };

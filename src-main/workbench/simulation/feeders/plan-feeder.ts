@@ -15,6 +15,7 @@ import type { Application } from '../application';
 import { ExecutedLaunches } from '../executed-launches';
 import { DefaultStream, UNNAMED_STREAM } from './default-stream';
 import { fallbackOf, type Fed, type Feeder, type TracedRun } from './feeder';
+import { IndependentLaunches } from './independent-launches';
 
 export interface PlanRecipe {
   kind: 'launch-file';
@@ -29,13 +30,16 @@ type Options = Pick<SimulateRequest, 'kernels' | 'dumpBuffersDir'>;
 class PlanRun {
   readonly launches: ExecutedLaunches;
   readonly shown: Set<number>;
+  readonly independent: IndependentLaunches;
   private output = '';
+  private readonly whenEnded = new Map<Execution, (instructions?: number) => void>();
   private readonly selection: KernelSelection;
 
   private constructor(
     private readonly open: OpenPlan,
     readonly loaded: LoadedPlan,
     private readonly executor: Executor,
+    facts: Partial<GpuFacts>,
     private readonly options: Options,
     private readonly context: EngineContext,
     private readonly stored?: TracedRun,
@@ -49,6 +53,7 @@ class PlanRun {
     this.shown = new Set(offered.filter(isPicked));
     if (this.shown.size === 0) throw selection.nothingPicked(offered.length);
     this.launches = new ExecutedLaunches(context.chunks);
+    this.independent = new IndependentLaunches(open.plan, executor, facts);
   }
 
   static async load(
@@ -66,7 +71,7 @@ class PlanRun {
       const folder = options.dumpBuffersDir;
       await checkOutputs(loaded.buffers.map(({ name }) => join(folder, `${name}.bin`)));
     }
-    return new PlanRun(open, loaded, executor, options, context, stored);
+    return new PlanRun(open, loaded, executor, facts, options, context, stored);
   }
 
   /** Those after the last that is shown need not run, unless their results are wanted. */
@@ -81,17 +86,24 @@ class PlanRun {
   }
 
   /** Gives nothing after a fault, and for a launch that is not shown, which it runs at once. */
-  start({ kernel, request }: PlannedLaunch, at: number): Execution | undefined {
+  start(planned: PlannedLaunch, at: number): Execution | undefined {
     if (this.launches.hasFaulted) return undefined;
-    const execution = this.executor.launch(kernel, request);
-    if (this.shown.has(at)) return execution;
+    const execution = this.executor.launch(planned.kernel, planned.request);
+    const ended = this.independent.begin(at, planned, execution);
+    if (this.shown.has(at)) {
+      this.whenEnded.set(execution, ended);
+      return execution;
+    }
     drain(execution, () => false, this.progressOf(at));
+    ended();
     this.launches.noteProblems(execution);
     return undefined;
   }
 
-  ended(execution: Execution): void {
+  ended(execution: Execution, instructions?: number): void {
     this.output += execution.output;
+    this.whenEnded.get(execution)?.(instructions);
+    this.whenEnded.delete(execution);
   }
 
   progressOf(at: number): (fraction: number) => void {
@@ -134,7 +146,8 @@ async function feed(application: Application, open: OpenPlan, options: Options, 
   for (const [at, planned] of run.planned.entries()) {
     run.launches.launch(application, streams.before(planned.request.stream ?? streams.name), {
       start: () => run.start(planned, at),
-      ended: (execution) => run.ended(execution),
+      ended: (execution, { metrics }) => run.ended(execution, metrics.warpInstructions),
+      split: () => run.independent.splitOf(at, planned),
       progress: run.progressOf(at),
       instructions: run.instructionsOf(at),
     });

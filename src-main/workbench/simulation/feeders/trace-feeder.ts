@@ -1,9 +1,12 @@
 /** Feeds a packed trace: its launches, each after the host's copies that came before it. */
 import { sum } from '../../../../src-shared/collections';
+import type { BlockSource } from '../../../trace/block-source';
 import { KernelReader } from '../../../trace/kernel-reader';
 import type { HostCopy } from '../../../trace/model';
 import { TraceSource } from '../../../trace/trace-source';
 import type { Application, Launch, TimedLaunch } from '../application';
+import { HelpedSource } from '../helpers/helped-source';
+import type { SourceRecipe } from '../helpers/tasks';
 import { DefaultStream, UNNAMED_STREAM } from './default-stream';
 import { type Fed, fallbackOf, type Feeder, type TracedRun } from './feeder';
 
@@ -18,6 +21,8 @@ export class TraceCommands {
   constructor(
     private readonly application: Application,
     private readonly isOfLaunchFile: boolean,
+    /** Where helpers find the chunks of a trace that is whole. Empty where they cannot. */
+    private readonly workspacePath = '',
   ) {
     this.overlaps = isOfLaunchFile || application.gpu.configuration['launch.traceStreams'];
     this.streams = new DefaultStream(application.device, isOfLaunchFile ? UNNAMED_STREAM : '0');
@@ -37,7 +42,7 @@ export class TraceCommands {
     }
     application.launch(streams.before(this.overlaps ? reader.trace.header.stream : streams.name), {
       ...more,
-      open: () => new TraceSource(reader),
+      open: () => this.sourceOf(reader),
       ended: (launch) => {
         timed[position] = launch;
         reader.release();
@@ -45,13 +50,24 @@ export class TraceCommands {
     });
     if (!this.overlaps) application.synchronize();
   }
+
+  private sourceOf(reader: KernelReader): BlockSource {
+    const { application, workspacePath } = this;
+    const source = new TraceSource(reader);
+    if (!application.helpers || workspacePath === '') return source;
+    function recipe(): SourceRecipe {
+      application.context.chunks.flush();
+      return { kind: 'trace', workspacePath, trace: reader.trace };
+    }
+    return new HelpedSource(source, source, application.helpers, () => ({ inputBytes: 0, recipe }));
+  }
 }
 
 /** `share` is the part of the job's progress that timing takes. */
-export function traceFeeder(run: TracedRun, share = 1): Feeder {
+export function traceFeeder(run: TracedRun, workspacePath: string, share = 1): Feeder {
   function feed(application: Application): Fed {
     const { context } = application;
-    const commands = new TraceCommands(application, run.format === 'launch-file');
+    const commands = new TraceCommands(application, run.format === 'launch-file', workspacePath);
     const total = Math.max(
       1,
       sum(run.kernels, ({ metrics }) => metrics.warpInstructions),
