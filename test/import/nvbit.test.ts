@@ -44,6 +44,14 @@ test("the tracer's stats.csv gives launches, also where a name holds commas", as
   ]);
 });
 
+test("a name in the tracer's stats.csv ends with its brackets, wherever its column stands", async () => {
+  const header = 'total_insts, kernel mangled name, kernel id, note\n';
+  const whole = await runOf(`${header}34, blur<int, 2>(float*, int), kernel-1.trace, (first)\n`);
+  const stray = await runOf(`${header}7, sharp, kernel-1.trace, a\n34, 5, blur, kernel-2.trace, b\n`);
+  expect(whole.kernels).toMatchObject([{ name: 'blur<int, 2>(float*, int)', metrics: { warpInstructions: 34 } }]);
+  expect([stray.kernels.length, codesOf(stray)]).toEqual([1, ['damaged-rows']]);
+});
+
 describe('memory traces', () => {
   const log = fixture('mem-trace.log');
   const requests = (run) => run.kernels.map(({ name, metrics }) => [name, metrics.memoryRequests]);

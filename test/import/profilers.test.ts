@@ -249,3 +249,22 @@ describe('the PyTorch profiler', () => {
     );
   });
 });
+
+test.each(['nsys.txt', 'nvprof.txt'])('a name that a terminal has wrapped is joined, in %s', async (name) => {
+  const kernels = async (text) => (await runsOf(text)).map((run) => [run.kernels, run.diagnostics]);
+  const wrapped = fixture(name).replaceAll('blur(float*, int)', 'blur(flo\nat*,\n int)');
+  expect(await kernels(wrapped)).toEqual(await kernels(fixture(name)));
+});
+
+test('a name that the tool has shortened takes in no further line', async () => {
+  const text = fixture('nsys.txt').replace('blur(float*, int)', 'blur(float*, i…\nStep 1 done');
+  expect((await runOf(text)).kernels.map(({ name }) => name)).toEqual(['blur(float*, i...', 'sharp(float*)']);
+});
+
+test("Nsight Compute's headings, rewritten as words, give a warning that names one", async () => {
+  const [title, header, ...rows] = fixture('ncu-raw.csv').split('\n');
+  const run = await runOf([title, header.replaceAll(/[_.]+/g, ' '), ...rows].join('\n'));
+  expect(run.diagnostics).toMatchObject([
+    { code: 'renamed-counters', message: expect.stringContaining('gpu time duration sum') },
+  ]);
+});

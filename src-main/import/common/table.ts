@@ -8,6 +8,7 @@ import { AlignedColumns } from '../../io/aligned';
 import type { LogParser } from './log';
 import { delimiterOf, splitRows } from '../../io/csv';
 import { type NumberCell, type NumberStyle, numberStyleFor } from '../../io/numbers';
+import { bracketsOpenedIn } from '../../naming/brackets';
 
 /** Lines are split in batches, which is several times faster and shows the numbers' style before any is read. */
 const BATCH_CHARACTERS = 256 * 1024;
@@ -20,6 +21,9 @@ const TIMES = /^(totaltime|time|duration|start|min(imum)?|max(imum)?)$/;
 const VERSION = 'CC';
 const SEPARATED = /^[-+]?\d[\d.,]*[.,]/;
 
+/** A name that the tool has shortened, and a line that has columns of its own. */
+const SHORTENED = /(…|\.\.\.)( \[\d+\])?\s*$/;
+const HAS_COLUMNS = /\S {2,}\S/;
 const REST_OF_CELL = /^[^"]*"(?:[,;\t|]|$)/;
 
 function hasOpenQuote(line: string): boolean {
@@ -132,6 +136,8 @@ export class TableParser implements LogParser {
   private lines: string[] = [];
   private lineNumbers: number[] = [];
   private characters = 0;
+  /** In text: the brackets that the last row's name has left open. */
+  private openBrackets = 0;
   private readonly damaged = new Skipped('damaged-rows', 'Rows that are cut short or damaged were left out');
 
   constructor(
@@ -147,13 +153,16 @@ export class TableParser implements LogParser {
       if (this.layout === 'text') this.aligned = new AlignedColumns(line);
       const headings = this.aligned?.headings ?? splitRows([line], delimiter)[0];
       this.table = new Table(headings, delimiter, this.file, this.reader.holdsWholeNumber);
-    } else if (this.closesCell(line)) this.lines[this.lines.length - 1] += line;
-    else if (this.table && /[^\s,;|"]/.test(line)) {
+    } else if (this.closesCell(line) || this.continuesName(line)) {
+      this.lines[this.lines.length - 1] += line;
+      this.countBrackets(line, this.openBrackets);
+    } else if (this.table && /[^\s,;|"]/.test(line)) {
       if (this.characters > BATCH_CHARACTERS) this.flush();
       this.lines.push(line);
       this.lineNumbers.push(number);
       this.characters += line.length;
-    }
+      this.countBrackets(HAS_COLUMNS.test(line) ? line : '', 0);
+    } else this.openBrackets = 0;
   }
 
   isCut(line: string): boolean | undefined {
@@ -180,6 +189,15 @@ export class TableParser implements LogParser {
     return !this.aligned && REST_OF_CELL.test(line) && hasOpenQuote(line) && hasOpenQuote(this.lines.at(-1) ?? '');
   }
 
+  /** Whether the line is the rest of a name that a terminal wrapped. Only the name's brackets show that. */
+  private continuesName(line: string): boolean {
+    return this.openBrackets > 0 && line.trim() !== '' && !HAS_COLUMNS.test(line);
+  }
+
+  private countBrackets(line: string, before: number): void {
+    if (this.aligned) this.openBrackets = SHORTENED.test(line) ? 0 : before + bracketsOpenedIn(line);
+  }
+
   private flush(): void {
     const { table, aligned, lineNumbers } = this;
     if (!table || this.lines.length === 0) return;
@@ -193,6 +211,6 @@ export class TableParser implements LogParser {
       if (this.reader.holdsUnits?.(row)) table.units = row.cells;
       else if (!this.reader.row(row)) this.damaged.add(row.line, this.lines[at]);
     });
-    [this.lines, this.lineNumbers, this.characters] = [[], [], 0];
+    [this.lines, this.lineNumbers, this.characters, this.openBrackets] = [[], [], 0, 0];
   }
 }

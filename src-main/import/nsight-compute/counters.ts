@@ -60,6 +60,19 @@ const WHOLE_UNIT = /^(inst|cycle|sector|request|byte|block|thread|warp|ns(econd)
 /** FP32 lanes of an SM where they are not 128, by compute capability. */
 const NARROW_SMS = new Map([60, 70, 72, 75, 80].map((capability) => [capability, 64]));
 
+const lettersOf = (name: string): string => name.toLowerCase().replaceAll(/[^a-z\d]/g, '');
+const BY_LETTERS = new Map(
+  [SOURCES, COPIED]
+    .flatMap((table) => Object.values(table).flat())
+    .filter((name) => name.includes('__'))
+    .map((name) => [lettersOf(name), name]),
+);
+
+/** The counter that gives a metric, where a heading has its letters but is spelt as words. */
+export function counterMeantBy(heading: string): string | undefined {
+  return heading.includes('__') ? undefined : BY_LETTERS.get(lettersOf(heading));
+}
+
 /** Whether a counter adds up over launches. */
 export function isCount(name: string): boolean {
   return COUNT.test(name);

@@ -10,6 +10,7 @@ import { plainNumber } from '../../io/numbers';
 import { inBaseUnit } from '../common/units';
 import { known, sumOf } from '../common/unknowns';
 import {
+  counterMeantBy,
   firstOf,
   isCount,
   metricsOf,
@@ -114,6 +115,24 @@ function provenanceOf({ attributes, capability }: Gpu): Results['provenance'] {
   };
 }
 
+/** Headings that were rewritten, as a spreadsheet's user may do, name no counter. */
+function renamedCounters({ kernels }: Gpu): Diagnostic[] {
+  for (const name of Object.keys(kernels[0].extras ?? {})) {
+    const meant = counterMeantBy(name);
+    if (meant === undefined) continue;
+    const message = `"${name}" is not a counter's name, so it gives no metric. It is kept as an extra.`;
+    return [
+      {
+        severity: 'warning',
+        code: 'renamed-counters',
+        message,
+        advice: `Keep Nsight Compute's names, such as ${meant}.`,
+      },
+    ];
+  }
+  return [];
+}
+
 /** It makes a run for each GPU. */
 export class Profile {
   private readonly gpus = new Map<number, Gpu>();
@@ -156,7 +175,7 @@ export class Profile {
         distinction: this.gpus.size > 1 ? `GPU ${device}` : undefined,
         kernels: gpu.kernels,
         extras: isWhole ? totalExtras(gpu.kernels, isCount) : undefined,
-        diagnostics: [...diagnostics, ...limit],
+        diagnostics: [...diagnostics, ...limit, ...renamedCounters(gpu)],
         provenance: provenanceOf(gpu),
       }));
   }

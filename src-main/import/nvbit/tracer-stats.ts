@@ -1,5 +1,6 @@
 /** The `stats.csv` that Accel-Sim's tracer, an NVBit tool, writes beside its traces. */
 import type { EngineContext, RunDraft } from '../../engine';
+import { bracketsOpenedIn } from '../../naming/brackets';
 import { totalExtras } from '../common/extras';
 import { launchOf } from '../common/launch';
 import { TRACER_STATS_HEADER } from '../marks';
@@ -12,15 +13,16 @@ import { readLog } from '../common/log';
 function withWholeName(row: Row): Row {
   const { table, cells } = row;
   const at = table.column('kernel mangled name');
-  const last = cells.findLastIndex((cell) => /[)>]$/.test(cell));
-  if (last <= at) return row;
-  return new Row(table, cells.toSpliced(at, last + 1 - at, cells.slice(at, last + 1).join(', ')), row.line);
+  let end = at;
+  for (let open = 0; end < cells.length && (end === at || open > 0); end++) open += bracketsOpenedIn(cells[end]);
+  return new Row(table, cells.toSpliced(at, end - at, cells.slice(at, end).join(', ')), row.line);
 }
 
 function kernelOf(row: Row): ParsedKernel | undefined {
   const name = row.text('kernel mangled name');
   const warpInstructions = row.number('total_insts');
-  if (!row.isWhole || !name || warpInstructions === undefined) return undefined;
+  const hasStrayCells = row.cells.slice(row.table.headings.length).some(Boolean);
+  if (!row.isWhole || hasStrayCells || !name || warpInstructions === undefined) return undefined;
   const traced = row.number('total_reported_insts');
   return {
     name,
@@ -35,7 +37,7 @@ export function read(source: Source, context: EngineContext): Promise<RunDraft[]
   const row = (cells: Row): boolean => {
     const kernel = kernelOf(withWholeName(cells));
     if (kernel) kernels.push(kernel);
-    return !!kernel || !cells.text('kernel id')?.startsWith('kernel');
+    return !!kernel || !cells.cells.some((cell) => /^kernel-?\d/i.test(cell));
   };
   const finish = (): Results[] => [
     {
