@@ -4,12 +4,6 @@
 
 constexpr int CHUNK_BYTES = 16 << 10, STAGES = 8, CHUNKS = 512, ROUNDS = 1024;
 
-__device__ inline unsigned nanoseconds() {
-  unsigned ns;
-  asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(ns)::"memory");
-  return ns;
-}
-
 __device__ void copyChunks(const char* data, unsigned first) {
   extern __shared__ __align__(1024) char stages[];
   __shared__ unsigned long long storage[STAGES];

@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sum } from '../../src-shared/collections';
 import { simulate } from '../../src-main/workbench/simulation/simulate';
 import { newContext } from '../import/reading';
 import { H100, kernel, time, words } from '../simulator/kernels';
+import { offPercent, print, rounded } from './scores';
 
 const FOLDER = join(import.meta.dirname, 'full-size');
 /** Times are those of a launch from a clean L2, and watts are the whole board's with launches back to back. */
@@ -26,18 +26,6 @@ function simulated(name, options) {
   return withSeconds(() =>
     simulate({ input: { path }, gpu: 'h100', coldCaches, ...options }, newContext(), { path: '' }),
   );
-}
-
-const rounded = (value) => Number(value.toFixed(1));
-const offPercent = (ours, truth) => rounded(100 * (ours / truth - 1));
-
-function print(rows) {
-  console.table(rows);
-  const all = Object.values(rows);
-  for (const key of Object.keys(all[0])) {
-    const sizes = all.map((row) => Math.abs(row[key]));
-    console.log(`${key}: mean ${rounded(sum(sizes, Number) / sizes.length)}, most ${Math.max(...sizes)}`);
-  }
 }
 
 test('full-size kernels, against an H100 and an H200', async () => {
