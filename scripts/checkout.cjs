@@ -1,6 +1,7 @@
 /** Installs a checkout's packages and builds it, each only where that is needed. */
 const { hash } = require('node:crypto');
 const {
+  appendFileSync,
   existsSync,
   globSync,
   lstatSync,
@@ -17,7 +18,6 @@ const { run } = require('./install.cjs');
 const ROOT = join(__dirname, '..');
 const MODULES = join(ROOT, 'node_modules');
 const COMMON_SOURCES = ['package-lock.json', 'electron.vite.config.ts', 'src-shared/**'];
-const CHIP_ENTRY = 'src-main/simulator/chip/exports.ts';
 /** The parts that are built apart, since the command line needs only `main`. */
 const PARTS = {
   main: { sources: ['src-main/**', 'scripts/chip.mjs'], folder: 'main' },
@@ -62,6 +62,13 @@ function fingerprint(patterns) {
   return hash('sha256', files.map((file) => `${file} ${statSync(join(ROOT, file)).mtimeMs}`).join('\n'));
 }
 
+/** The GPU's timing model. It takes in some of AssemblyScript's library, whose notice goes with the others. */
+function buildChip() {
+  run(process.execPath, ['scripts/chip.mjs', 'src-main/simulator/chip/exports.ts', 'out/main/chip.wasm'], ROOT);
+  const notices = ['NOTICE', 'LICENSE'].map((name) => readFileSync(join(MODULES, 'assemblyscript', name), 'utf8'));
+  appendFileSync(join(ROOT, 'out', 'main', 'LICENCES.md'), `\n## assemblyscript (Apache-2.0)\n\n${notices.join('\n')}`);
+}
+
 /** @type {(parts: (keyof typeof PARTS)[]) => void} */
 function build(parts) {
   // An installed package comes built, and without its sources.
@@ -73,7 +80,7 @@ function build(parts) {
     if (readIfThere(stamp) === sources) continue;
     console.error(`warpscope: building (${part})`);
     run(process.execPath, [toolPath('electron-vite'), 'build', '--ignoreConfigWarning', '--mode', part], ROOT);
-    if (part === 'main') run(process.execPath, ['scripts/chip.mjs', CHIP_ENTRY, 'out/main/chip.wasm'], ROOT);
+    if (part === 'main') buildChip();
     writeFileSync(stamp, sources);
   }
 }

@@ -14,7 +14,7 @@ const OPTIONS = [
   ...['--runtime', 'minimal'],
   // Making the chip calls the host, which must have the instance by then.
   ...['--exportStart', 'build'],
-  ...['--enable', 'simd'],
+  '--importMemory',
 ];
 const FAST = ['--optimizeLevel', '3', '--shrinkLevel', '0', '--noAssert', '--uncheckedBehavior', 'always'];
 

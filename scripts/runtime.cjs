@@ -5,6 +5,7 @@ const { basename, join } = require('node:path');
 
 /** Older ones lack zstd and half-precision floats, and Node 20 crashes on loading better-sqlite3. */
 const NODE_MAJOR = 24;
+const LIMITS = '/proc/self/limits';
 
 /** Something is missing from the machine. The message says what to do. */
 class SetupError extends Error {}
@@ -55,6 +56,19 @@ function startUpFlags(node) {
   return existsSync(snapshotPath(node)) ? ['--snapshot-blob', snapshotPath(node)] : [];
 }
 
+/**
+ * V8 reserves 10 GB of addresses for each memory of WebAssembly, which a limit on virtual memory (`ulimit -v`) forbids.
+ * Under one, this has later Nodes check each access instead. Returns whether it has changed anything.
+ */
+function adaptToAddressLimit() {
+  const flag = '--disable-wasm-trap-handler';
+  const { NODE_OPTIONS = '' } = process.env;
+  if (process.platform !== 'linux' || NODE_OPTIONS.includes(flag) || !existsSync(LIMITS)) return false;
+  if (!/^Max address space +\d/m.test(readFileSync(LIMITS, 'utf8'))) return false;
+  process.env.NODE_OPTIONS = `${NODE_OPTIONS} ${flag}`;
+  return true;
+}
+
 /** Runs a program in this one's place: it gets the signals, and its end is ours. @type {(program: string, args: string[]) => void} */
 function handOver(program, args) {
   const child = require('node:child_process').spawn(program, args, { stdio: 'inherit' });
@@ -73,6 +87,7 @@ function handOver(program, args) {
 module.exports = {
   NODE_MAJOR,
   SetupError,
+  adaptToAddressLimit,
   cachePath,
   findNode,
   handOver,

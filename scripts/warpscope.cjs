@@ -5,7 +5,15 @@
  */
 const { existsSync } = require('node:fs');
 const { join } = require('node:path');
-const { cachePath, findNode, handOver, isSuitableNode, reportFailure, startUpFlags } = require('./runtime.cjs');
+const {
+  adaptToAddressLimit,
+  cachePath,
+  findNode,
+  handOver,
+  isSuitableNode,
+  reportFailure,
+  startUpFlags,
+} = require('./runtime.cjs');
 
 const CLI = join(__dirname, '..', 'out', 'main', 'cli.cjs');
 /** Node parses these certificates at start-up, which takes longer than a small simulation. Warpscope needs none. */
@@ -19,8 +27,8 @@ function moveVariable(from, to) {
 }
 
 async function launch() {
-  if (!isSuitableNode()) {
-    const node = findNode();
+  if (adaptToAddressLimit() || !isSuitableNode()) {
+    const node = isSuitableNode() ? process.execPath : findNode();
     moveVariable(CERTIFICATES, CERTIFICATES_SET_ASIDE);
     return handOver(node, [...startUpFlags(node), __filename, ...process.argv.slice(2)]);
   }

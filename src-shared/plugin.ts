@@ -1,6 +1,6 @@
 /**
- * What a plug-in can add to the simulated GPU. The built-in policies implement the same interfaces. Objects that are
- * passed to a policy are used again for the next call, so a policy copies what it wants to keep.
+ * What a plug-in can add to the simulated GPU. Objects that are passed to a policy are used again for the next call, so a
+ * policy copies what it wants to keep.
  */
 import type { Configuration } from './run';
 

@@ -114,6 +114,14 @@ describe('the file', () => {
     expect(readdirSync(cli.folder).sort()).toEqual(['large.traceg', 'workspace.db']);
   });
 
+  test.runIf(process.platform === 'linux')('simulates under a limit on virtual memory, as clusters set one', () => {
+    const cli = commandLine();
+    const trace = writeFile(cli.folder, 'small.traceg', copyTrace(4));
+    const limited = ['-c', 'ulimit -v 6000000; exec "$@"', 'sh', process.execPath, LAUNCHER];
+    const { stdout } = spawnSync('sh', [...limited, 'simulate', '--json', '--db', cli.db, trace], { encoding: 'utf8' });
+    expect(JSON.parse(stdout).runs).toMatchObject([{ kind: 'simulated', status: 'complete' }]);
+  });
+
   test.skipIf(process.platform === 'win32').each(['import', 'simulate --threads 1', 'simulate --threads 2'])(
     'keeps its runs when it may not grow under %s, and works on afterwards',
     async (command) => {

@@ -20,9 +20,8 @@ function parts(changes = {}) {
     gpu,
     plugins: policyCalls(gpu, undefined, memory),
     host: { tooLong: throws(new TooLong()) },
-    env: { abort: throws(new Error('out of bounds')) },
+    env: { memory: memory.memory, abort: throws(new Error('out of bounds')) },
   });
-  memory.open(exports.memory);
   exports.build();
   return exports;
 }

@@ -1,6 +1,6 @@
 /** The chip that is shipped is optimised and checks no bounds. A plain build that checks them must agree with it. */
 import * as fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { resourcePath } from '../../src-main/runtime/paths';
 import { Device } from '../../src-main/simulator/device';
 import { ADDRESS_FORM_SHIFT, ADDRESS_PATTERN, INDEX_SHIFT, MASK_EXPLICIT } from '../../src-main/trace/layout';
@@ -42,6 +42,13 @@ test('garbage is collected, and what lives is kept', () => {
     return { cycles, bytes: device.model.chip.memory.sizeBytes };
   });
   expect(runs.at(-1)).toEqual(runs[20]);
+});
+
+test('a GPU that the memory cannot hold is refused', () => {
+  vi.stubEnv('NODE_OPTIONS', '--disable-wasm-trap-handler');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const built = kernel((run) => run('EXIT'), { blocks: 512 });
+  expect(() => time(built, { 'sm.count': 512, 'l1.sizeBytes': 16 << 20 })).toThrow('limit of 0.5 GB');
 });
 
 test.each([

@@ -1,5 +1,6 @@
 /** The two memories that compiled code works on: the device's global memory, and the machine's own. */
 import { InputError } from '../../../src-shared/diagnostic';
+import { reservingAddresses } from '../../runtime/address-space';
 import type { Memories } from '../wasm/module-writer';
 import { BUFFERS_START, GLOBAL_END, GLOBAL_START } from './addresses';
 import { ALIGNMENT_BYTES, Allocator } from './allocator';
@@ -13,9 +14,6 @@ const WASM_PAGE_BYTES = 1 << 16;
 const MACHINE_END = 2 ** 31 - WASM_PAGE_BYTES;
 /** Growing takes milliseconds, and untouched pages cost nothing. */
 const SPARE_BYTES = 64 << 20;
-
-const NO_ADDRESSES =
-  "the addresses for the device's memory cannot be reserved. Lift the limit on virtual memory (ulimit -v), or set NODE_OPTIONS=--disable-wasm-trap-handler";
 
 export interface Allocation {
   /** As a diagnosis names it: `buffer a`. */
@@ -48,11 +46,8 @@ class Growing {
   ) {
     const [initial, maximum] = [firstBytes, mostBytes].map((bytes) => pages(Math.ceil(bytes / WASM_PAGE_BYTES)));
     const address = typeof initial === 'bigint' ? 'i64' : 'i32';
-    try {
-      this.memory = new WebAssembly.Memory({ address, initial, maximum } as WebAssembly.MemoryDescriptor);
-    } catch (error) {
-      throw error instanceof RangeError ? new InputError(NO_ADDRESSES) : error;
-    }
+    const descriptor = { address, initial, maximum } as WebAssembly.MemoryDescriptor;
+    this.memory = reservingAddresses(() => new WebAssembly.Memory(descriptor));
     this.views = new Views(this.memory.buffer);
   }
 

@@ -33,8 +33,6 @@ type HostCalls = Crossing<typeof host, number, boolean>;
 export type PolicyCalls = Crossing<typeof plugins, number, boolean>;
 export type BlockEvents = Crossing<typeof dispatcher, number, boolean>;
 
-const NEARLY_FULL_BYTES = 2 ** 31;
-
 let compiled: WebAssembly.Module | undefined;
 
 export class ChipLink {
@@ -45,8 +43,9 @@ export class ChipLink {
   private counted: { operations: Operation[]; traffic: Record<string, number> } = { operations: [], traffic: {} };
 
   constructor(gpu: Gpu, policies: Policies, blocks: BlockEvents) {
-    this.memory = new ChipMemory();
-    const { exports } = new WebAssembly.Instance((compiled ??= new WebAssembly.Module(readFileSync(chipPath()))), {
+    this.memory = new ChipMemory((words) => this.calls.newInbox(words));
+    const module = (compiled ??= new WebAssembly.Module(readFileSync(chipPath())));
+    const imports = {
       host: this.hostCalls(),
       dispatcher: {
         supply: blocks.supply.bind(blocks),
@@ -55,10 +54,10 @@ export class ChipLink {
       },
       plugins: policyCalls(gpu, policies, this.memory),
       gpu: Object.fromEntries(Object.entries(gpu).map(([key, value]) => [key, Number(value)])),
-      env: { abort: (message: Handle<string>) => this.abort(message) },
-    });
+      env: { memory: this.memory.memory, abort: (message: Handle<string>) => this.abort(message) },
+    };
+    const { exports } = new WebAssembly.Instance(module, imports);
     this.calls = exports as unknown as ChipCalls;
-    this.memory.open(exports.memory as WebAssembly.Memory, this.calls.newInbox);
     (exports.build as () => void)();
   }
 
@@ -76,8 +75,10 @@ export class ChipLink {
 
   /** The chip can only trap when its memory is used up. */
   explained(error: unknown): unknown {
-    if (!(error instanceof WebAssembly.RuntimeError) || this.memory.sizeBytes < NEARLY_FULL_BYTES) return error;
-    return new InputError("this GPU's caches and resident warps need more than the timing model's limit of 4 GB");
+    const { sizeBytes, mostBytes } = this.memory;
+    if (!(error instanceof WebAssembly.RuntimeError) || sizeBytes < mostBytes / 2) return error;
+    const limit = `${mostBytes / 2 ** 30} GB`;
+    return new InputError(`this GPU's caches and resident warps need more than the timing model's limit of ${limit}`);
   }
 
   private hostCalls(): HostCalls {

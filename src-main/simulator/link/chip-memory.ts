@@ -1,23 +1,24 @@
+import { areAddressesScarce, reservingAddresses } from '../../runtime/address-space';
 import { copyWords } from '../../trace/word-buffer';
 import type { Handle } from './chip-link';
 
+const PAGE_BYTES = 1 << 16;
+const FIRST_PAGES = 16;
 const LEAST_INBOX_WORDS = 1 << 14;
 
 /** The chip's memory as JavaScript sees it. A view of it becomes empty when it grows. Addresses come signed. */
 export class ChipMemory {
-  private memory!: WebAssembly.Memory;
-  private newInbox!: (words: number) => number;
+  readonly mostBytes = areAddressesScarce() ? 2 ** 29 : 2 ** 32;
+  readonly memory = reservingAddresses(
+    () => new WebAssembly.Memory({ initial: FIRST_PAGES, maximum: this.mostBytes / PAGE_BYTES }),
+  );
   private words = new Int32Array(0);
   private doubles = new Float64Array(0);
   private inboxAt = 0;
   private inboxWords = 0;
   private readonly literals = new Map<number, string>();
 
-  /** The chip's imports need this object before there is an instance. */
-  open(memory: WebAssembly.Memory, newInbox: (words: number) => number): void {
-    this.memory = memory;
-    this.newInbox = newInbox;
-  }
+  constructor(private readonly newInbox: (words: number) => number) {}
 
   get sizeBytes(): number {
     return this.memory.buffer.byteLength;
