@@ -7,6 +7,8 @@ import type { SubjectRun } from './subject';
 const SECTOR_BYTES = 32;
 /** A wavefront can carry a word from each of the 32 banks. */
 const WAVEFRONT_BYTES = 128;
+/** A link that carries less than this share of the busiest one's bytes in every run shows no change, as even −100% means nothing. */
+const TRIFLE_SHARE = 0.001;
 
 export interface Gauge {
   label: string;
@@ -51,18 +53,26 @@ export const GAUGES = {
   conflicts: { label: 'Bank conflicts', key: 'sharedBankConflicts' },
 } satisfies Record<string, Gauge>;
 
+function busiestLinkBytes({ metrics }: SubjectRun): number {
+  return Math.max(...Object.values<Gauge>(GAUGES).map(({ key, bytesEach = 0 }) => (metrics[key] ?? 0) * bytesEach));
+}
+
 /** By run; undefined where a run lacks the metric. */
 export function readingsOf(runs: SubjectRun[], gauge: Gauge): (Reading | undefined)[] {
   const { key, bytesEach } = gauge;
   const quantity = { ...METRICS[key], key, ...(bytesEach && { unit: 'bytes' }) };
   const values = runs.map(({ metrics }) => (metrics[key] === undefined ? undefined : metrics[key] * (bytesEach ?? 1)));
   const standings = runs.map((run) => run.standing);
+  const isTrifle = (at: number): boolean =>
+    bytesEach !== undefined && (values[at] ?? 0) < TRIFLE_SHARE * busiestLinkBytes(runs[at]);
   return values.map((value, position) =>
     value === undefined
       ? undefined
       : {
           text: estimateMark(standings[position], quantity) + formatValue(value, quantity.unit),
-          change: changeAt(standings, (at) => values[at], position, quantity),
+          change: runs.every((_, at) => isTrifle(at))
+            ? undefined
+            : changeAt(standings, (at) => values[at], position, quantity),
           share: gauge.shareOf?.(runs[position], value),
         },
   );

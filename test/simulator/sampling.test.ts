@@ -103,6 +103,16 @@ test('a launch that takes little is timed whole', () => {
   expect(runOn(new Device(GPU, { budget }), built)).toEqual(runOn(new Device(GPU, { exact: true }), built));
 });
 
+test('progress does not run ahead where the first blocks are the short ones', () => {
+  const built = KERNELS['blocks of very uneven length']();
+  const device = new Device(GPU, { budget });
+  const fractions = [];
+  const progress = (fraction) => fractions.push(fraction);
+  device.synchronize(device.launch('0', { open: () => new TraceSource(built.reader()), ended() {}, progress }));
+  expect(fractions[fractions.length >> 2]).toBeLessThan(0.8);
+  expect(fractions.at(-1)).toBeGreaterThan(0.9);
+});
+
 test('launches on two streams are sampled together, and still overlap', () => {
   const kernels = [chain(8000), chain(4000)];
   const [sampled, exact] = [{ budget }, { exact: true }].map((options) => {

@@ -83,8 +83,9 @@ export class Sampler {
 
   /** From 0 to 1, for a launch whose instructions are not known beforehand. */
   guessProgress(launch: LaunchRun): number {
-    const { lengths, blockCount, passedOver } = launch.supply;
-    if (lengths.mean > 0) return (launch.issued + passedOver) / (lengths.mean * blockCount);
+    const { lengths, blockCount, passedOver, taken } = launch.supply;
+    // The blocks that end first can be far shorter than the others.
+    if (lengths.mean > 0) return Math.min((launch.issued + passedOver) / lengths.mean, taken) / blockCount;
     // Windows are most of the cost, and there are few however long the blocks turn out.
     return 0.8 * (1 - Math.exp(-launch.work / this.budget.launch));
   }

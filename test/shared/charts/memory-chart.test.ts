@@ -32,6 +32,13 @@ test('a link has its bytes, its share of the peak and its change, for stores as 
   expect(texts).not.toContain('Shared');
 });
 
+test('a link that carries next to nothing in every run shows no change', () => {
+  const changeFrom = (before, after) =>
+    textsOf([before, after].map((dramBytesRead, at) => simulated(at + 1, [kernel('k', { ...BASE, dramBytesRead })])));
+  expect(changeFrom(1024, 0)).not.toContain('−100%');
+  expect(changeFrom(100_000, 0)).toContain('−100%');
+});
+
 test("Nsight Compute's counters fill the links to L2 and the speed of light", () => {
   const counters = {
     'lts__t_sectors_srcunit_tex_op_write.sum': 30_000,
