@@ -31,7 +31,7 @@ export class SharedBanks {
   /** Results for one kernel's strides and patterns. Moving the base by whole words only rotates the banks. */
   private readonly memo: Int32Array = new Int32Array(MEMO_SLOTS * MEMO_WORDS);
 
-  /** Only the lanes of `laneMask` give addresses. */
+  /** Only the lanes of `laneMask`, which are the first ones, give addresses. */
   access(record: RecordCursor, widthBytes: i32, laneMask: i32, sharing: Sharing): void {
     const form = record.addressForm;
     if (form !== ADDRESS_STRIDED && form !== ADDRESS_PATTERN) return this.count(record, widthBytes, laneMask, sharing);
@@ -59,20 +59,25 @@ export class SharedBanks {
   }
 
   private count(record: RecordCursor, widthBytes: i32, laneMask: i32, sharing: Sharing): void {
-    const count = record.lowWords(this.addresses);
-    for (let i = 0, rest = record.mask; i < count; i++, rest &= rest - 1)
-      this.wordOfLane[lowestLane(rest)] = this.addresses[i] >>> 2;
+    record.lowWords(this.addresses);
     const mask = record.mask & laneMask;
     let groupLanes = 32;
     while (groupLanes * widthBytes > PASS_BYTES) groupLanes >>= 1;
-    const mayPair = sharing === Sharing.pairs && groupLanes < 32;
-    if (mayPair && (this.lanesMatch(mask, 1) || this.lanesMatch(mask, 2))) groupLanes *= 2;
+    if (sharing === Sharing.pairs && groupLanes < 32 && this.lanesPair(mask)) groupLanes *= 2;
     this.wavefronts = this.conflicts = 0;
-    for (let first = 0; first < 32; first += groupLanes) {
-      const passes = this.passes(mask, first, first + groupLanes, sharing !== Sharing.none);
+    for (let lane = 0, first = 0; lane < 32; lane += groupLanes) {
+      const end = first + popcount((mask >>> lane) << (32 - groupLanes));
+      const passes = this.passes(first, end, sharing !== Sharing.none);
       this.wavefronts += passes;
       if (passes > 1) this.conflicts += passes - 1;
+      first = end;
     }
+  }
+
+  private lanesPair(mask: i32): boolean {
+    for (let i = 0, rest = mask; rest !== 0; i++, rest &= rest - 1)
+      this.wordOfLane[lowestLane(rest)] = this.addresses[i] >>> 2;
+    return this.lanesMatch(mask, 1) || this.lanesMatch(mask, 2);
   }
 
   /** Whether every active lane reads what the lane `distance` away does. */
@@ -84,21 +89,25 @@ export class SharedBanks {
     return true;
   }
 
-  /** Wide accesses are aligned, so two of them meet in all their banks or in none: the first word decides. */
-  private passes(mask: i32, first: i32, end: i32, broadcasts: boolean): i32 {
+  /**
+   * Of a group's positions in `addresses`. Wide accesses are aligned, so two of them meet in all their banks or in none:
+   * the first word decides.
+   */
+  private passes(first: i32, end: i32, broadcasts: boolean): i32 {
+    const addresses = this.addresses;
     const depth = this.depth;
-    const wordOfLane = this.wordOfLane;
     for (let bank = 0; bank < BANKS; bank++) depth[bank] = 0;
-    for (let lane = first; lane < end; lane++) {
-      if (((mask >>> lane) & 1) === 0) continue;
-      const word = wordOfLane[lane];
+    // A bit for each depth that a bank has reached, which spares a comparison that cannot be foreseen.
+    let depths = 0;
+    for (let at = first; at < end; at++) {
+      const word = addresses[at] >>> 2;
       const bank = word & (BANKS - 1);
-      let earlier = broadcasts && depth[bank] > 0 ? lane - 1 : -1;
-      while (earlier >= first && (wordOfLane[earlier] !== word || ((mask >>> earlier) & 1) === 0)) earlier--;
-      if (earlier < first) depth[bank]++;
+      let earlier = broadcasts && depth[bank] > 0 ? at - 1 : -1;
+      while (earlier >= first && addresses[earlier] >>> 2 !== word) earlier--;
+      if (earlier >= first) continue;
+      depths |= 1 << depth[bank];
+      depth[bank]++;
     }
-    let deepest = 0;
-    for (let bank = 0; bank < BANKS; bank++) deepest = depth[bank] > deepest ? depth[bank] : deepest;
-    return deepest;
+    return popcount(depths);
   }
 }

@@ -1,10 +1,14 @@
-/** `WARPSCOPE_BENCH_EXACT=1` also times every instruction, to score sampling. That takes about half an hour. */
+/** `WARPSCOPE_BENCH_EXACT=1` also times every instruction, to score sampling. That takes about a quarter of an hour. */
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Store } from '../../src-main/store/store';
 import { simulate } from '../../src-main/workbench/simulation/simulate';
 import { newContext } from '../import/reading';
-import { H100, kernel, time, words } from '../simulator/kernels';
+import { kernel, words } from '../simulator/kernels';
+import { commandLine } from '../support/cli';
+import { draftNamed } from '../support/drafts';
 import { offPercent, print, rounded } from './scores';
 
 const FOLDER = join(import.meta.dirname, 'full-size');
@@ -61,7 +65,7 @@ test.runIf(process.env.WARPSCOPE_BENCH_EXACT)('sampled against exact, as it is a
   print(rows);
 });
 
-test('a packed trace of 400 million instructions', async () => {
+test('a stored trace of 400 million instructions', async () => {
   // One set of blocks comes 25 times, which keeps the trace quick to make. Each time it is unpacked and checked again.
   const wave = kernel(
     (run, warp, block) => {
@@ -76,8 +80,20 @@ test('a packed trace of 400 million instructions', async () => {
   const { trace } = wave;
   trace.indexPages = Array.from({ length: 25 }, () => trace.indexPages).flat();
   trace.header.grid = [25 * 8448, 1, 1];
-  const { stalls, sampling, seconds } = await withSeconds(() => time(wave, H100));
-  expect(stalls.selected).toBe(25 * wave.profile.metrics.warpInstructions);
-  const timed = rounded(100 * sampling.detailedShare);
-  console.log(`${rounded(stalls.selected / 1e6 / seconds)} million warp instructions a CPU second, ${timed}% timed`);
+  const cli = commandLine();
+  const store = new Store(cli.db);
+  wave.chunks.chunks.forEach((data, key) => store.chunks.put(key, data));
+  const instructions = 25 * wave.profile.metrics.warpInstructions;
+  const kernels = [{ name: 'wave', displayName: 'wave', ...wave.profile, metrics: { warpInstructions: instructions } }];
+  store.runs.save(
+    draftNamed('wave', { kind: 'traced', kernels, trace: { kind: 'sass', kernels: [trace], copies: [] } }),
+  );
+  store.close();
+  for (const threads of [1, availableParallelism()]) {
+    const start = performance.now();
+    const [run] = (await cli.json('simulate', 1, '--gpu', 'h100', '--threads', threads)).runs;
+    const rate = rounded(instructions / (performance.now() - start) / 1000);
+    expect(run.kernels[0].stalls.selected).toBe(instructions);
+    console.log(`${threads} threads: ${rate} million warp instructions a second of the command's wall time`);
+  }
 });

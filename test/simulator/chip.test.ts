@@ -2,6 +2,7 @@
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { resourcePath } from '../../src-main/runtime/paths';
+import { PARAMETERS } from '../../src-main/simulator/config/parameters';
 import { Device } from '../../src-main/simulator/device';
 import { ADDRESS_FORM_SHIFT, ADDRESS_PATTERN, INDEX_SHIFT, MASK_EXPLICIT } from '../../src-main/trace/layout';
 import { simulate } from '../../src-main/workbench/simulation/simulate';
@@ -26,6 +27,27 @@ test('on random code', async () => {
     expect(time(built, chosen.gpu)).toEqual(checked.time(built, chosen.gpu));
   });
   await fc.assert(property, { seed: 20270101, numRuns: 150 });
+});
+
+test('with parameters at their limits', async () => {
+  const limits = Object.entries(PARAMETERS).flatMap(([key, { min, max }]) =>
+    min === undefined || /^(power|dram\.(channels|refresh|access)|l2\.partitions|sm\.count)/.test(key)
+      ? []
+      : [{ [key]: min }, { [key]: max }],
+  );
+  const property = fc.property(launch, fc.array(fc.constantFrom(...limits), { maxLength: 8 }), (chosen, changes) => {
+    const [built, gpu] = [kernelOf(chosen), Object.assign({}, chosen.gpu, ...changes)];
+    const [fast, plain] = [time, checked.time].map((run) => {
+      try {
+        return run(built, gpu);
+      } catch (error) {
+        if (!error.reason) throw error;
+        return error.reason;
+      }
+    });
+    expect(fast).toEqual(plain);
+  });
+  await fc.assert(property, { seed: 20270101, numRuns: 100 });
 });
 
 test.each(['traces/bfs', 'traces/transpose', 'ptx/matmul-tiled.json'])('on the sample %s', async (name) => {
