@@ -73,7 +73,7 @@ export class ChipLink {
     return this.counted.traffic as TrafficCounts;
   }
 
-  /** The chip can only trap when its memory is used up. */
+  /** When its memory is used up, the chip traps and cannot say why. */
   explained(error: unknown): unknown {
     const { sizeBytes, mostBytes } = this.memory;
     if (!(error instanceof WebAssembly.RuntimeError) || sizeBytes < mostBytes / 2) return error;

@@ -1,4 +1,4 @@
-/** Amounts of work, as `LaunchRun.work` counts it. A million take about a quarter of a second. */
+/** Amounts of work, as `LaunchRun.work` counts it. A million take about a sixth of a second. */
 export const DEFAULT_BUDGET = {
   /** A launch that is expected to take less is timed whole. Once a run has taken as much, like launches reuse timings. */
   exact: 12e6,

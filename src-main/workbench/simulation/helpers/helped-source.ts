@@ -44,7 +44,7 @@ export class HelpedSource implements BlockSource {
     return this.source.nextBlock(sink);
   }
 
-  /** A whole launch is left to the source, which may know what it would do. */
+  /** Helpers serve only calls for exactly one piece. */
   skipBlocks(count: number): number {
     const { position, pieceBlocks } = this;
     const isPiece = position % pieceBlocks === 0 && count === Math.min(pieceBlocks, this.blocksLeft);
