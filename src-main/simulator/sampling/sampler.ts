@@ -86,8 +86,8 @@ export class Sampler {
     const { lengths, blockCount, passedOver, taken } = launch.supply;
     // The blocks that end first can be far shorter than the others.
     if (lengths.mean > 0) return Math.min((launch.issued + passedOver) / lengths.mean, taken) / blockCount;
-    // Windows are most of the cost, and there are few however long the blocks turn out.
-    return 0.8 * (1 - Math.exp(-launch.work / this.budget.launch));
+    // Windows are most of the cost, and there are few however long the blocks turn out. Many waves to come add skipping.
+    return (0.2 + (0.6 * taken) / blockCount) * (1 - Math.exp(-launch.work / this.budget.launch));
   }
 
   private get work(): number {
