@@ -1,5 +1,6 @@
 import { InputError } from '../../../src-shared/diagnostic';
 import type { HeatMap, HeatMapInstruction, HeatMapRequest, SingleAccess } from '../../../src-shared/memory-analysis';
+import { lowestLane } from '../../trace/bits';
 import type { ChunkStore } from '../../trace/chunks';
 import type { RunTrace } from '../../trace/model';
 import { accessOf } from '../request-walker';
@@ -79,7 +80,7 @@ class Painter {
         const offset = this.axis.offsetOf(addresses[i]);
         if (offset < rows.from || offset >= rows.to) continue;
         const instruction = this.instructions.show(this.instructions.meet(request));
-        const lane = 31 - Math.clz32(rest & -rest);
+        const lane = lowestLane(rest);
         accesses.push({ time, offset, address: addresses[i], bytes, instruction, block, warp, lane });
       }
     }

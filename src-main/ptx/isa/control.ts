@@ -1,6 +1,6 @@
 /** Branches, calls and barriers. They describe themselves to the warp, which carries them out. */
+import { lowestLane } from '../../trace/bits';
 import { KernelFault } from '../machine/fault';
-import { lowestLane } from '../machine/lanes';
 import { joinWarp } from './collective';
 import type { BarrierControl, Control, Place } from '../program/model';
 import type { VirtualRegister } from '../program/operands';

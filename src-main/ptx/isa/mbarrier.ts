@@ -1,6 +1,7 @@
 /** Barriers in shared memory. */
+import { lowestLane } from '../../trace/bits';
 import { KernelFault } from '../machine/fault';
-import { lanesOf, lowestLane } from '../machine/lanes';
+import { lanesOf } from '../machine/lanes';
 import type { Locator } from '../machine/locator';
 import { MAX_MBARRIER_COUNT, type Mbarrier, MBARRIER_BYTES } from '../machine/mbarriers';
 import { readWord, type Run, wordsOf, writePredicate, writeWord } from '../machine/ports';

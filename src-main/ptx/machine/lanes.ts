@@ -1,12 +1,9 @@
 /** Sets of lanes are 32-bit masks. */
+import { lowestLane } from '../../trace/bits';
 
 export const LANES = 32;
 export const ALL_LANES = -1;
 export const WARPS_PER_GROUP = 4;
-
-export function lowestLane(mask: number): number {
-  return 31 - Math.clz32(mask & -mask);
-}
 
 /** For paths that are not hot. */
 export function lanesOf(mask: number): number[] {

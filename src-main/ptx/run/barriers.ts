@@ -1,7 +1,7 @@
 /** A block's sixteen barriers. They count warps, and a warp arrives when all of its live lanes have. */
-import { popcount } from '../../trace/bits';
+import { lowestLane, popcount } from '../../trace/bits';
 import { KernelFault } from '../machine/fault';
-import { LANES, lanesOf, lowestLane } from '../machine/lanes';
+import { LANES, lanesOf } from '../machine/lanes';
 import { readPredicate, readWord } from '../machine/ports';
 import type { BarrierControl, Segment } from '../program/model';
 import { worksAfter } from './bypass';

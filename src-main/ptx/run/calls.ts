@@ -1,7 +1,8 @@
 /** Calls and returns. Each routine has registers of its own, so only a recursive call needs to save any. */
+import { lowestLane } from '../../trace/bits';
 import { SUMMARY } from '../compile/memory/summary';
 import { KernelFault } from '../machine/fault';
-import { groupLanes, LANES, lanesOf, lowestLane } from '../machine/lanes';
+import { groupLanes, LANES, lanesOf } from '../machine/lanes';
 import { readWord } from '../machine/ports';
 import type { CallControl, Routine } from '../program/model';
 import { readPlace, writePlace } from '../program/places';

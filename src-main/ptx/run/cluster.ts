@@ -1,8 +1,8 @@
 /** Blocks that are sure to run at the same time: usually one. */
 import type { Dim3 } from '../../../src-shared/kernel';
+import { lowestLane } from '../../trace/bits';
 import { volume } from '../../trace/model';
 import { KernelFault } from '../machine/fault';
-import { lowestLane } from '../machine/lanes';
 import { coordinateOf } from '../machine/special-registers';
 import type { LaunchSettings } from '../machine/warp';
 import { Block } from './block';

@@ -1,6 +1,6 @@
 /** Tells a loop that does not end from a long one, by the launch's limit on the instructions of a block. */
+import { lowestLane } from '../../trace/bits';
 import { KernelFault } from '../machine/fault';
-import { lowestLane } from '../machine/lanes';
 import type { RunningWarp } from './warp';
 
 /** Where many blocks run by turns, the limit of one would be met too late: all together get this many times as much. */

@@ -1,6 +1,7 @@
+import { lowestLane } from '../../trace/bits';
 import { MAX_BULK_ADDRESSES } from '../../trace/layout';
 import type { WarpWriter } from '../../trace/warp-writer';
-import { ALL_LANES, LANES, lowestLane } from '../machine/lanes';
+import { ALL_LANES, LANES } from '../machine/lanes';
 import type { BulkCopy } from '../machine/warp';
 
 const DELTAS = new Int32Array(LANES);

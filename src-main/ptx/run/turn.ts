@@ -1,7 +1,8 @@
 /** A warp's turn: compiled code runs its paths, and what that code cannot do by itself is done here. */
+import { lowestLane } from '../../trace/bits';
 import { ENDED, GATHERING, type Host, REASON_BITS } from '../compile/host';
 import { KernelFault } from '../machine/fault';
-import { groupLanes, lowestLane } from '../machine/lanes';
+import { groupLanes } from '../machine/lanes';
 import { ADDRESSES, RUNNING } from '../machine/layout';
 import { type Port, readWord } from '../machine/ports';
 import type { Control } from '../program/model';

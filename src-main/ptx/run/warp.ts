@@ -5,11 +5,12 @@
  * always runs first, and paths that meet are merged, so lanes reconverge at the first place that they share. A path
  * that spins on memory or waits for other lanes steps aside, as it does from Volta on, so locks within a warp work.
  */
+import { lowestLane } from '../../trace/bits';
 import { rankAfter } from '../compile/frontiers';
 import type { Slot } from '../compile/register-file';
 import { STACK_PIECE_BYTES } from '../machine/addresses';
 import { KernelFault } from '../machine/fault';
-import { LANES, lowestLane, WARPS_PER_GROUP } from '../machine/lanes';
+import { LANES, WARPS_PER_GROUP } from '../machine/lanes';
 import { RUNNING, WARP } from '../machine/layout';
 import type { Memory } from '../machine/memory';
 import { coordinateOf, type SpecialRegister } from '../machine/special-registers';

@@ -1,7 +1,7 @@
 /** The callbacks of compiled loads and stores. */
+import { lowestLane } from '../../../trace/bits';
 import { type Cell, isNearby } from '../../machine/access';
 import { KernelFault } from '../../machine/fault';
-import { lowestLane } from '../../machine/lanes';
 import { ADDRESSES, LOCATED, RESULTS, ZEROS } from '../../machine/layout';
 import { isWide, Locator } from '../../machine/locator';
 import { registerPort, type Run } from '../../machine/ports';

@@ -1,5 +1,6 @@
 /** A kernel's changes to a tensor map in memory. */
-import { lanesOf, lowestLane } from '../../machine/lanes';
+import { lowestLane } from '../../../trace/bits';
+import { lanesOf } from '../../machine/lanes';
 import { readWord, wordsOf } from '../../machine/ports';
 import { MAX_RANK, TENSOR_MAP_BYTES, TENSOR_MAP_WORDS } from '../../tensor-map';
 import { spaceOf } from '../memory-modifiers';

@@ -1,5 +1,6 @@
 /** `st.async` and `red.async`: an access to another block's shared memory that reports its bytes to an mbarrier there. */
-import { lanesOf, lowestLane } from '../../machine/lanes';
+import { lowestLane } from '../../../trace/bits';
+import { lanesOf } from '../../machine/lanes';
 import type { Run } from '../../machine/ports';
 import type { Inline } from '../../program/lane-code';
 import { atomic } from '../atomic';

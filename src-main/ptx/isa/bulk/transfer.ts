@@ -1,7 +1,8 @@
 /** What all bulk copies have in common: their direction, how they complete, multicast and reduction. */
 
+import { lowestLane } from '../../../trace/bits';
 import { KernelFault } from '../../machine/fault';
-import { groupLanes, lanesOf, lowestLane } from '../../machine/lanes';
+import { groupLanes, lanesOf } from '../../machine/lanes';
 import type { Locator } from '../../machine/locator';
 import { type Port, readWord } from '../../machine/ports';
 import type { Views } from '../../machine/views';

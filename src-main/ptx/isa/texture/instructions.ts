@@ -1,8 +1,9 @@
 /** `tex`, `tld4`, `txq` and the surface instructions, on texture and surface objects. */
 import { entryOf } from '../../../../src-shared/collections';
+import { lowestLane } from '../../../trace/bits';
 import { cellAt } from '../../machine/access';
 import { KernelFault } from '../../machine/fault';
-import { LANES, lowestLane } from '../../machine/lanes';
+import { LANES } from '../../machine/lanes';
 import { type Port, type Run, writeWord } from '../../machine/ports';
 import type { Views } from '../../machine/views';
 import type { Warp, WarpLaunch } from '../../machine/warp';
