@@ -63,16 +63,14 @@ export function readingsOf(runs: SubjectRun[], gauge: Gauge): (Reading | undefin
   const quantity = { ...METRICS[key], key, ...(bytesEach && { unit: 'bytes' }) };
   const values = runs.map(({ metrics }) => (metrics[key] === undefined ? undefined : metrics[key] * (bytesEach ?? 1)));
   const standings = runs.map((run) => run.standing);
-  const isTrifle = (at: number): boolean =>
-    bytesEach !== undefined && (values[at] ?? 0) < TRIFLE_SHARE * busiestLinkBytes(runs[at]);
+  const isTrifle =
+    bytesEach !== undefined && runs.every((run, at) => (values[at] ?? 0) < TRIFLE_SHARE * busiestLinkBytes(run));
   return values.map((value, position) =>
     value === undefined
       ? undefined
       : {
           text: estimateMark(standings[position], quantity) + formatValue(value, quantity.unit),
-          change: runs.every((_, at) => isTrifle(at))
-            ? undefined
-            : changeAt(standings, (at) => values[at], position, quantity),
+          change: isTrifle ? undefined : changeAt(standings, (at) => values[at], position, quantity),
           share: gauge.shareOf?.(runs[position], value),
         },
   );
